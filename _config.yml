@@ -2,7 +2,7 @@ title: Learning, one row at a time
 author: the olkcore developers
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, build, dist, olkcore, tests, benchmarks, "*.egg-info"]
+exclude_patterns: [".*", _build, _runtime, node_modules, build, dist, olkcore, tests, benchmarks, "*.egg-info"]
 bibtex_bibfiles: [book/references.bib]
 
 execute:

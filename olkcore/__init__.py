@@ -1,7 +1,8 @@
 """Online, kernel, robust and forgetting classifiers, with scikit-learn's interface."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from olkcore._base.lazy import lazy_names
 
 __version__ = "1.0.0"
 
@@ -49,13 +50,4 @@ _HOMES = {
     "fit_dask": "distributed",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'olkcore' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"olkcore.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted([*globals(), *__all__])
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

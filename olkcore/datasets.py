@@ -3,16 +3,16 @@
 from typing import Any
 
 import numpy as np
-from sklearn import datasets
 
 from olkcore._base.checks import Array, check_choice, check_number
 from olkcore._base.extras import import_extra
 
-_FROM_SKLEARN = {
-    "breast_cancer": datasets.load_breast_cancer,
-    "diabetes": lambda **options: datasets.load_diabetes(scaled=False, **options),
-    "digits": datasets.load_digits,
-    "wine": datasets.load_wine,
+#: The options that scikit-learn's loader of each set is given.
+_FROM_SKLEARN: dict[str, dict[str, Any]] = {
+    "breast_cancer": {},
+    "diabetes": {"scaled": False},
+    "digits": {},
+    "wine": {},
 }
 _FROM_RIVER = {
     "bananas": "Bananas",
@@ -44,7 +44,10 @@ def load_dataset(name: str, *, as_frame: bool = False) -> tuple[Any, Any]:
     """
     check_choice("name", name, NAMES)
     if name in _FROM_SKLEARN:
-        return _FROM_SKLEARN[name](return_X_y=True, as_frame=as_frame)
+        from sklearn import datasets  # here, so that the toy problems need only NumPy
+
+        load = getattr(datasets, f"load_{name}")
+        return load(return_X_y=True, as_frame=as_frame, **_FROM_SKLEARN[name])
     import pandas as pd
 
     rows, labels = zip(

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from olkcore._base.checks import Array, check_weights
+from olkcore._base.checks import Array
 from olkcore._base.extras import import_extra
+from olkcore._base.inputs import check_weights
 from olkcore._base.labels import check_labels, merge_classes
 from olkcore._base.online import OnlineClassifier
 from olkcore.gibbs._model import GibbsModel

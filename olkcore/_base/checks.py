@@ -1,4 +1,4 @@
-"""Checks of parameters, rows and weights. None of them changes an estimator or an argument."""
+"""Checks that need only NumPy, so that code in the page can use them."""
 
 import math
 from collections.abc import Sequence
@@ -7,13 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_array, validate_data
 
 Array: TypeAlias = NDArray[Any]
-Rows: TypeAlias = Any  # a C-ordered float64 array, or a canonical float64 CSR array
 
 #: Larger magnitudes are refused, so that sums of squares and of products stay finite.
 LARGEST = 1e100
@@ -47,109 +42,15 @@ def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
-def generator(random_state: Any) -> Any:
-    """Return a Generator as it is, and anything else as scikit-learn would read it."""
-    is_generator = isinstance(random_state, np.random.Generator)
-    return random_state if is_generator else check_random_state(random_state)
-
-
-def check_rows(
-    X: Any, fitted: BaseEstimator | None = None, *, allow_nan: bool = False, name: str = "X"
-) -> Rows:
-    """Return ``X`` as float64 rows, dense or CSR, that are safe to give to a compiled loop.
-
-    With ``fitted``, the columns must be those that the estimator remembers. The result
-    may share memory with ``X``, so it must not be written to.
-    """
-    if fitted is not None and hasattr(X, "columns"):
-        validate_data(fitted, X, reset=False, skip_check_array=True)  # names before values
-    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64:
-        rows = np.ascontiguousarray(X)
-    else:
-        rows = _convert(X, name)
-    _check_values(rows, getattr(X, "columns", None), allow_nan, name)
-    if fitted is None:
-        if hasattr(X, "columns"):  # names of mixed types fail here, on a throwaway estimator
-            validate_data(BaseEstimator(), X, skip_check_array=True)
-    elif not hasattr(X, "columns") and (
-        rows.shape[1] != fitted.n_features_in_ or hasattr(fitted, "feature_names_in_")
-    ):
-        validate_data(fitted, rows, reset=False, skip_check_array=True)
-    return rows
-
-
-def remember_columns(estimator: BaseEstimator, X: Any) -> None:
-    """Set ``n_features_in_`` and ``feature_names_in_``. Call it once every check has passed."""
-    validate_data(estimator, X if hasattr(X, "shape") else np.asarray(X), skip_check_array=True)
-
-
-def dense(rows: Rows) -> Array:
-    """Return checked rows as a dense array."""
-    return rows if isinstance(rows, np.ndarray) else rows.toarray()
-
-
-def check_weights(sample_weight: Any, n_rows: int, *, allow_all_zero: bool = True) -> Array:
-    """Return one finite, non-negative float64 weight a row, as a new array."""
-    if sample_weight is None:
-        return np.ones(n_rows)
-    weights = np.array(sample_weight, dtype=np.float64)
-    if weights.ndim == 0:
-        weights = np.full(n_rows, weights)
-    if weights.shape != (n_rows,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_rows} rows.")
-    bad = np.flatnonzero(~((weights >= 0) & (weights <= LARGEST)))
-    if bad.size:
-        raise ValueError(
-            f"sample_weight is {_spell(weights[bad[0]])} in row {bad[0]}. "
-            f"A weight must be a number from 0 to {LARGEST:g}."
-        )
-    if not allow_all_zero and not weights.any():
-        raise ValueError("Every sample_weight is zero, so there is nothing to learn from.")
-    return weights
-
-
-def _convert(X: Any, name: str) -> Rows:
-    rows = check_array(
-        X,
-        accept_sparse="csr",
-        dtype=np.float64,
-        order="C",
-        ensure_all_finite=False,
-        input_name=name,
-    )
-    if not sparse.issparse(rows):
-        return rows
-    rows = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=rows.shape)
-    rows.check_format(full_check=True)  # compiled loops trust the indices
-    if not rows.has_canonical_format:
-        rows = rows.copy()
-        rows.sum_duplicates()
-    return rows
-
-
-def _check_values(rows: Rows, columns: Any, allow_nan: bool, name: str) -> None:
-    is_dense = isinstance(rows, np.ndarray)
-    values = rows.reshape(-1) if is_dense else rows.data
-    if np.vdot(values, values) <= LARGEST**2:  # one fast pass clears nearly every input
-        return
-    step = 1 << 20
-    for start in range(0, values.size, step):
-        size = np.abs(values[start : start + step])
-        bad = np.flatnonzero(size > LARGEST if allow_nan else ~(size <= LARGEST))
-        if not bad.size:
-            continue
-        at = start + int(bad[0])
-        if is_dense:
-            row, column = divmod(at, rows.shape[1])
-        else:
-            row, column = int(np.searchsorted(rows.indptr, at, "right")) - 1, int(rows.indices[at])
-        remedy = f"Rescale values beyond ±{LARGEST:g}."
-        raise ValueError(
-            f"{name} has {_spell(values[at])} in row {row}, column "
-            f"{column if columns is None else columns[column]!r}. "
-            + (remedy if np.isfinite(values[at]) else "Replace the value or drop the row.")
-        )
-
-
-def _spell(value: float) -> str:
-    return "NaN" if math.isnan(value) else f"{value:g}".replace("inf", "infinity")
+def check_examples(X: Any, y: Any) -> tuple[Array, Array]:
+    """Return finite dense rows and their labels, which must be ±1, as float64 arrays."""
+    X = np.asarray(X.toarray() if hasattr(X, "toarray") else X, dtype=np.float64)
+    if X.ndim != 2 or not X.size:
+        raise ValueError(f"X must be a matrix with a row for each example, not of shape {X.shape}.")
+    if not np.isfinite(X).all():
+        row, column = np.argwhere(~np.isfinite(X))[0]
+        raise ValueError(f"X has NaN or infinity in row {row}, column {column}.")
+    y = np.asarray(y)
+    if y.shape != (len(X),) or not ((y == 1) | (y == -1)).all():
+        raise ValueError(f"y must hold -1 or +1 for each of the {len(X)} rows of X.")
+    return X, y.astype(np.float64)

@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import Array, Rows, check_rows, check_weights, remember_columns
+from olkcore._base.checks import Array
+from olkcore._base.inputs import Rows, check_rows, check_weights, remember_columns
 from olkcore._base.labels import check_labels, choose, class_weights, encode, merge_classes
 
 State = dict[str, Array]

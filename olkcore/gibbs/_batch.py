@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
-from olkcore._base.checks import LARGEST, Array, Rows, dense
+from olkcore._base.checks import LARGEST, Array
+from olkcore._base.inputs import Rows, dense
 from olkcore.gibbs import _exact
 from olkcore.gibbs._exact import Exact
 from olkcore.gibbs._scale import moment_terms

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from olkcore._base.checks import Array, generator
+from olkcore._base.checks import Array
+from olkcore._base.inputs import generator
 
 #: The table holds ``AMPLITUDE * cos``, rounded: one digit of the exact sums.
 AMPLITUDE = 2.0**20

@@ -9,16 +9,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import (
-    LARGEST,
-    Array,
-    Rows,
-    check_number,
-    check_rows,
-    check_weights,
-    dense,
-    generator,
-)
+from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.inputs import Rows, check_rows, check_weights, dense, generator
 from olkcore._base.memory import require_memory
 from olkcore.gibbs import _exact, _ledger, _posterior, _sums
 from olkcore.gibbs._batch import BLOCK, divide, round_weights

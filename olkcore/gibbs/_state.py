@@ -14,15 +14,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import (
-    LARGEST,
-    Array,
-    check_choice,
-    check_number,
-    check_rows,
-    check_weights,
-    remember_columns,
-)
+from olkcore._base.checks import LARGEST, Array, check_choice, check_number
+from olkcore._base.inputs import check_rows, check_weights, remember_columns
 from olkcore._base.memory import require_memory
 from olkcore.gibbs import _exact, _features, _ledger, _sums
 from olkcore.gibbs._batch import BLOCK, Batch, divide, round_weights

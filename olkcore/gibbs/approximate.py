@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from olkcore._base.checks import LARGEST, Array, check_number, check_rows, dense, generator
+from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.inputs import check_rows, dense, generator
 
 
 class Reweighted(NamedTuple):

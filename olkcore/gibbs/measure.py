@@ -8,7 +8,8 @@ from scipy.special import log_softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import LARGEST, Array, check_number, check_rows, dense, generator
+from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.inputs import check_rows, dense, generator
 from olkcore.gibbs import _exact
 from olkcore.gibbs._batch import BLOCK, HEAVIEST
 from olkcore.gibbs._exact import Exact

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from olkcore._base.checks import LARGEST, Rows
+from olkcore._base.checks import LARGEST
+from olkcore._base.inputs import Rows
 from olkcore.io import options as limits
 from olkcore.io.cells import is_number, plain_numbers
 from olkcore.io.encoding import Encoding

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from olkcore._base.checks import Array, Rows
+from olkcore._base.checks import Array
+from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
 from olkcore.io.encoding import Encoding, count_features
 from olkcore.io.options import Options

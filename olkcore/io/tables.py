@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from olkcore._base.checks import Array, Rows
+from olkcore._base.checks import Array
+from olkcore._base.inputs import Rows
 from olkcore.io.delimited import DelimitedReader
 from olkcore.io.encoding import Encoding, check_encoding, feature_names
 from olkcore.io.layout import read_head

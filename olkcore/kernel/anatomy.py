@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_number, check_rows, dense
+from olkcore._base.checks import Array, check_number
+from olkcore._base.inputs import check_rows, dense
 from olkcore.kernel import _loops
 from olkcore.kernel.baselines import _checked
 from olkcore.kernel.features import _chunks

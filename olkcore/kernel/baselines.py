@@ -15,7 +15,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_number, check_rows, dense
+from olkcore._base.checks import Array, check_number
+from olkcore._base.inputs import check_rows, dense
 from olkcore.kernel.theory import adahedge, fourier_features, gaussian_kernel
 
 

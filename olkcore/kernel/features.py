@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import LARGEST, Array, check_number, check_rows, remember_columns
+from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.inputs import check_rows, remember_columns
 from olkcore._base.memory import require_memory
 from olkcore.kernel import _loops
 

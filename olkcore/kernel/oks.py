@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import LARGEST, Array, Rows, check_number
+from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
 from olkcore._base.online import OnlineClassifier, State
 from olkcore.kernel import _loops

@@ -7,7 +7,8 @@ from scipy.special import softmax
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import Array, Rows, check_number, dense, generator
+from olkcore._base.checks import Array, check_number
+from olkcore._base.inputs import Rows, dense, generator
 from olkcore._base.labels import encode
 from olkcore._base.memory import require_memory
 from olkcore._base.online import OnlineClassifier, State, n_problems

@@ -10,7 +10,8 @@ from scipy import sparse
 from scipy.optimize import linprog
 from sklearn.exceptions import ConvergenceWarning
 
-from olkcore._base.checks import Array, check_rows, check_weights
+from olkcore._base.checks import Array
+from olkcore._base.inputs import check_rows, check_weights
 from olkcore._base.labels import check_labels
 from olkcore._base.memory import require_memory
 

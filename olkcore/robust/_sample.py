@@ -10,15 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from olkcore._base.checks import (
-    Array,
-    Rows,
-    check_choice,
-    check_number,
-    check_rows,
-    check_weights,
-    dense,
-)
+from olkcore._base.checks import Array, check_choice, check_number
+from olkcore._base.inputs import Rows, check_rows, check_weights, dense
 from olkcore._base.labels import check_labels, class_weights
 from olkcore._base.memory import require_memory
 from olkcore.robust._solver import MOST_FREE, Features, Gram

@@ -10,14 +10,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
-from olkcore._base.checks import (
-    Array,
-    Rows,
-    check_choice,
-    check_number,
-    check_rows,
-    remember_columns,
-)
+from olkcore._base.checks import Array, check_choice, check_number
+from olkcore._base.inputs import Rows, check_rows, remember_columns
 from olkcore._base.labels import choose
 from olkcore._base.memory import require_memory
 from olkcore.robust._descent import Descent

@@ -7,7 +7,8 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
-from olkcore._base.checks import Array, Rows, check_rows
+from olkcore._base.checks import Array
+from olkcore._base.inputs import Rows, check_rows
 from olkcore.robust._descent import Descent
 from olkcore.robust._sample import Sample
 from olkcore.robust.cv import cross_validate, stratified_folds

@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import Array, Rows, check_number, check_rows, remember_columns
+from olkcore._base.checks import Array, check_number
+from olkcore._base.inputs import Rows, check_rows, remember_columns
 from olkcore._base.labels import choose
 from olkcore.robust._descent import Descent, far_rows, lowest
 from olkcore.robust._sample import KERNELS, Sample, check_loss, scores, warn_unconverged

@@ -15,7 +15,8 @@ from scipy import sparse, special
 from sklearn.utils import get_tags
 
 import olkcore
-from olkcore._base.checks import LARGEST, Array, Rows
+from olkcore._base.checks import LARGEST, Array
+from olkcore._base.inputs import Rows
 from olkcore._base.labels import class_weights
 from olkcore._base.online import OnlineClassifier
 

@@ -10,7 +10,8 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import get_tags
 from tqdm import tqdm
 
-from olkcore._base.checks import Array, Rows, check_rows, check_weights, dense
+from olkcore._base.checks import Array
+from olkcore._base.inputs import Rows, check_rows, check_weights, dense
 from olkcore._base.labels import check_labels, choose, class_weights, encode, merge_classes
 from olkcore._base.online import OnlineClassifier, blocks, cut, n_problems
 from olkcore.linear.hindsight import best_fixed
