@@ -20,6 +20,7 @@ sphinx:
     - sphinx_exercise
   local_extensions:
     olkbook: book/_ext
+    olktheme: book/_ext
   recursive_update: true
   config:
     language: en
