@@ -20,6 +20,7 @@ __all__ = [
     "proximal_model",
     "quadratic_mistake_bound",
     "quadratic_step",
+    "step_size",
     "with_ones",
 ]
 
@@ -48,6 +49,26 @@ def hinge(w: Array, x: Array, y: Array | float) -> Array:
     return np.maximum(0.0, 1.0 - y * (x @ w))
 
 
+def step_size(loss: Array, norm2: Array, C: Array | float = 1.0, variant: str = "I") -> Array:
+    r"""Return PA's step size for a row with this hinge loss and squared norm.
+
+    References
+    ----------
+    Crammer et al. (2006), JMLR 7, section 3.
+
+    Examples
+    --------
+    >>> step_size(np.array([1.0, 8.0]), np.array([4.0, 4.0]), C=1.0).tolist()
+    [0.25, 1.0]
+    """
+    if variant == "I":
+        return np.minimum(C, loss / norm2)
+    if variant == "II":
+        return loss / (norm2 + 1 / (2 * C))
+    check_choice("variant", variant, ("hard", "I", "II"))
+    return loss / norm2
+
+
 def pa_step(w: Array, x: Array, y: float, C: float = 1.0, variant: str = "I") -> Array:
     r"""Return the weights after one Passive-Aggressive round.
 
@@ -67,12 +88,7 @@ def pa_step(w: Array, x: Array, y: float, C: float = 1.0, variant: str = "I") ->
     loss, norm2 = hinge(w, x, y), x @ x
     if loss == 0 or norm2 == 0:
         return w
-    if variant == "hard":
-        alpha = loss / norm2
-    elif variant == "I":
-        alpha = min(C, loss / norm2)
-    else:
-        alpha = loss / (norm2 + 1 / (2 * C))
+    alpha = step_size(loss, norm2, C, variant)
     return w + alpha * y * x
 
 
