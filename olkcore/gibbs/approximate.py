@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from olkcore._base.checks import LARGEST, Array, check_number
 from olkcore._base.inputs import check_rows, dense, generator
+from olkcore.gibbs.theory import langevin_step
 
 
 class Reweighted(NamedTuple):
@@ -60,7 +61,7 @@ def langevin(
         slope = np.asarray(gradient(w))
         if slope.shape != w.shape:
             raise ValueError(f"gradient returned shape {slope.shape} for weights of {w.shape}.")
-        w = w - eta * slope + np.sqrt(2 * eta) * rng.standard_normal(w.shape)
+        w = langevin_step(w, slope, eta, rng.standard_normal(w.shape))
         if not np.abs(w).max() <= LARGEST:
             raise ValueError(f"The chains diverged at step {step}. Use an eta below {eta:g}.")
     return w

@@ -7,7 +7,6 @@ that paper without its formulas, so these are reconstructions.
 """
 
 import numpy as np
-from scipy.special import logsumexp, rel_entr, softmax
 
 from olkcore._base.checks import Array
 
@@ -25,7 +24,29 @@ def gibbs_measure(Q: Array, L: Array, lam: float) -> Array:
     if lam == 0:
         raise ValueError("lam must be positive or negative, not 0.")
     with np.errstate(divide="ignore"):  # a model that Q rules out stays ruled out
-        return softmax(np.log(Q) - np.asarray(L) / lam)
+        exponents = np.log(Q) - np.asarray(L) / lam
+    P = np.exp(exponents - exponents.max())  # the shift prevents overflow, and cancels below
+    return P / P.sum()
+
+
+def entropy_terms(P: Array, Q: Array) -> Array:
+    r"""Return each model's term of the relative entropy. Either argument may hold many measures.
+
+    .. math:: P(h) \log \frac{P(h)}{Q(h)}, \qquad 0 \log 0 = 0
+
+    Examples
+    --------
+    >>> entropy_terms([[1.0, 0.0], [0.5, 0.5]], [0.5, 0.5]).round(4).tolist()
+    [[0.6931, 0.0], [0.0, 0.0]]
+    """
+    P = np.asarray(P, dtype=np.float64)
+    Q = np.asarray(Q, dtype=np.float64)
+    with np.errstate(all="ignore"):
+        change = (P - Q) / Q
+        close = np.abs(change) < 0.5  # here the difference of two logarithms would lose digits
+        terms = P * np.where(close, np.log1p(change), np.log(P) - np.log(Q))
+    terms = np.where((P == 0) & (Q >= 0), 0.0, terms)
+    return np.where((P < 0) | (Q < 0), np.inf, terms)
 
 
 def relative_entropy(P: Array, Q: Array) -> float:
@@ -38,7 +59,7 @@ def relative_entropy(P: Array, Q: Array) -> float:
     >>> round(relative_entropy([1.0, 0.0], [0.5, 0.5]), 4)
     0.6931
     """
-    return float(rel_entr(P, Q).sum())
+    return float(entropy_terms(P, Q).sum())
 
 
 def objective(P: Array, Q: Array, L: Array, lam: float) -> float:
@@ -64,7 +85,10 @@ def free_energy(Q: Array, L: Array, lam: float) -> float:
     >>> round(free_energy([0.5, 0.5], [3.0, 3.0], lam=2.0), 12)
     3.0
     """
-    return -lam * float(logsumexp(-np.asarray(L) / lam, b=Q))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        exponents = np.log(Q) - np.asarray(L) / lam
+    exponents = np.where(np.equal(Q, 0), -np.inf, exponents)  # whatever such a model's loss is
+    return -lam * float(np.logaddexp.reduce(exponents.ravel()))
 
 
 def unlearning_lambdas(lam0: float, n0: int, n1: int) -> tuple[float, float]:
@@ -122,8 +146,8 @@ def information(chances: Array, measures: Array) -> tuple[float, float]:
     [0.0566, 0.0589]
     """
     average = np.dot(chances, measures)
-    mutual = np.dot(chances, rel_entr(measures, average).sum(axis=1))
-    lautum = np.dot(chances, rel_entr(average, measures).sum(axis=1))
+    mutual = np.dot(chances, entropy_terms(measures, average).sum(axis=1))
+    lautum = np.dot(chances, entropy_terms(average, measures).sum(axis=1))
     return float(mutual), float(lautum)
 
 
@@ -178,6 +202,19 @@ def lowest_weight(precision: Array, features: Array, beta: float) -> float:
     """
     leverage = np.linalg.eigvalsh(2 * beta * features @ np.linalg.solve(precision, features.T))[-1]
     return float(1 - 1 / leverage) if leverage > 0 else -np.inf
+
+
+def langevin_step(w: Array, slope: Array, eta: float, noise: Array) -> Array:
+    r"""Return the weights after one step down ``slope``, shaken by standard normal ``noise``.
+
+    .. math:: w' = w - \eta \nabla U(w) + \sqrt{2\eta} \, \xi
+
+    Examples
+    --------
+    >>> langevin_step(np.zeros(1), np.ones(1), eta=0.5, noise=np.array([2.0])).tolist()
+    [1.5]
+    """
+    return w - eta * slope + np.sqrt(2 * eta) * noise
 
 
 def langevin_covariance(precision: Array, eta: float) -> Array:

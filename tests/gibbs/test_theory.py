@@ -1,4 +1,4 @@
-"""The variational claims against a convex solver, and golden values."""
+"""The variational claims against a convex solver, edge cases against SciPy, and golden values."""
 
 import itertools
 
@@ -6,6 +6,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.special import logsumexp, rel_entr, softmax
 
 from olkcore.gibbs import theory
 from olkcore.gibbs.approximate import importance_reweight, langevin
@@ -27,6 +28,44 @@ def optimum(goal, *constraints):
 
 def kl(P, Q):
     return cp.sum(cp.rel_entr(P, Q))
+
+
+@pytest.mark.parametrize("lam", [1e-300, 1e-8, 0.3, 1e8, -1e-300, -1e-8, -0.3, -1e8])
+@pytest.mark.parametrize(
+    ("Q", "L"),
+    [
+        ([0.2, 0.3, 0.5], [0.4, 0.1, 0.9]),
+        ([0.0, 2.0, 5.0], [-7.0, 1.0, 1.0]),
+        ([1e-320, 1.0, 1e300], [0.0, 500.0, 1000.0]),
+        ([1, 1, 1], [0, 15, np.inf]),
+        ([0, 1, 1], [np.inf, 2, 3]),
+        ([0, 1, 1], [-np.inf, 2, 3]),
+        ([1, 1, 1], [np.inf, np.inf, np.inf]),
+        ([1, 1, 1], [np.nan, 2, 3]),
+    ],
+)
+def test_the_measure_and_its_free_energy_agree_with_scipy(Q, L, lam):
+    exponents = -np.array(L) / lam
+    with np.errstate(all="ignore"):
+        assert_allclose(theory.gibbs_measure(Q, L, lam), softmax(np.log(Q) + exponents), rtol=1e-12)
+        expected = -lam * logsumexp(exponents, b=Q)
+        assert_allclose(theory.free_energy(Q, L, lam), expected, rtol=1e-7)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_terms_of_relative_entropy_agree_with_scipy():
+    values = np.array([-1, 0, 5e-324, 1e-300, 1e-9, 0.3, 0.3 + 1e-13, 0.5, 1, 1e300, np.inf])
+    P = values[:, None]
+    assert_allclose(theory.entropy_terms(P, values), rel_entr(P, values), rtol=1e-12)
+    assert np.isnan(theory.entropy_terms([0, 1, np.nan], [np.nan, np.nan, 0])).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_model_that_is_ruled_out_raises_no_warning():
+    assert theory.gibbs_measure([0, 1], [0, 1e6], 1e-3).tolist() == [0, 1]
+    assert theory.free_energy([0, 1], [0, 4], 0.5) == 4
+    assert theory.free_energy([0, 0], [0, 4], 0.5) == np.inf
+    assert theory.information([0.5, 0.5], [[1, 0, 0], [0, 1, 0]]) == (np.log(2), np.inf)
 
 
 def test_the_golden_finite_example():

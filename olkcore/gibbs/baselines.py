@@ -1,0 +1,62 @@
+"""The rivals of the Gibbs algorithms: training again, and plain stochastic gradient descent.
+
+Retraining is what unlearning must equal. For linear models with the squared loss it is
+:func:`~olkcore.gibbs.theory.gaussian_measure` on the examples that are kept.
+
+References
+----------
+Bermudez, Perlaza and Esnaola (2026), Machine unlearning for Gibbs supervised learning
+algorithms, arXiv:2609.29409.
+"""
+
+import numpy as np
+
+from olkcore._base.checks import Array
+from olkcore.gibbs import theory
+
+
+def retrain(Q: Array, losses: Array, lam0: float, n0: int) -> Array:
+    r"""Return the Gibbs measure learnt afresh from the examples that are kept, of ``n0``.
+
+    Each counts as much as it did among ``n0`` with ``lam0``, so the regularisation of their
+    mean loss is :math:`\lambda_2 = n_0 \lambda_0 / n_2`.
+
+    Examples
+    --------
+    >>> kept = np.array([[1, 0, 0], [0, 0, 1], [0, 0, 1]])
+    >>> (7 * retrain(np.ones(3), kept, lam0=1 / np.log(16), n0=4)).round(3).tolist()
+    [2.0, 4.0, 1.0]
+    """
+    return theory.gibbs_measure(Q, losses.sum(axis=0), n0 * lam0)
+
+
+def sgd(
+    features: Array,
+    y: Array,
+    beta: float,
+    prior_variance: float,
+    start: Array,
+    eta: float,
+    picks: Array,
+) -> Array:
+    r"""Return where stochastic gradient descent leads, on the exponent of a Gaussian Gibbs measure.
+
+    Each row of ``start`` begins a chain. At step ``t``, chain ``k`` lets the example
+    ``picks[t, k]`` stand for all :math:`n`, and adds no noise of its own:
+
+    .. math:: w' = w - \eta \bigl(w / \sigma_0^2 + 2\beta n \, (w \cdot \phi_i - y_i) \phi_i\bigr)
+
+    Examples
+    --------
+    >>> picks = np.zeros((50, 1), dtype=int)
+    >>> sgd(np.ones((1, 1)), np.array([3.0]), 0.5, 1, np.zeros((1, 1)), 0.25, picks).round(6)
+    array([[1.5]])
+    """
+    shrinkage = 1 - eta / prior_variance
+    rate = eta * 2 * beta * len(y)
+    w = start
+    for picked in picks:
+        phi = features.take(picked, axis=0)
+        residuals = np.einsum("kd,kd->k", w, phi) - y.take(picked)
+        w = shrinkage * w - rate * residuals[:, None] * phi
+    return w
