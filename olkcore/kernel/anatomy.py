@@ -1,28 +1,14 @@
-"""A run of Han and Liao's learner recorded round by round, and its regret cut into three terms."""
-
-from typing import NamedTuple
+"""The trace and the regret terms of :mod:`olkcore.kernel.scratch`, compiled for long streams."""
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_number
+from olkcore._base.checks import Array, check_examples, check_number
 from olkcore._base.inputs import check_rows, dense
 from olkcore.kernel import _loops
-from olkcore.kernel.baselines import _checked
 from olkcore.kernel.features import _chunks
 from olkcore.kernel.oks import _projections
-
-
-class Trace(NamedTuple):
-    """One entry a round, each taken before that round's step."""
-
-    #: The learner's scores.
-    scores: Array
-    #: Its inverse widths.
-    nus: Array
-    #: The derivatives of its loss with respect to the inverse width.
-    gradients: Array
-    #: The lengths of its weight vectors.
-    norms: Array
+from olkcore.kernel.scratch import Trace as Trace
+from olkcore.kernel.scratch import split_regret
 
 
 def trace_oks(X: Array, y: Array, Omega: Array, nu: float, eta: float, eta_nu: float) -> Trace:
@@ -36,37 +22,35 @@ def trace_oks(X: Array, y: Array, Omega: Array, nu: float, eta: float, eta_nu: f
     >>> trace.scores.tolist()
     [0.0, 0.5, 1.0]
     """
-    X, y = _checked(X, y)
+    X, y = check_examples(check_rows(X), y)
     frequencies = _transposed(Omega, X)
     for name, value in {"nu": nu, "eta": eta, "eta_nu": eta_nu}.items():
         check_number(name, value, 0)
-    signs, weights = y.astype(np.int8).reshape(-1, 1), np.ones(len(y))
-    coef, nus = np.zeros((1, 2 * frequencies.shape[1])), np.full(1, float(nu))
-    scores, record = np.empty((len(y), 1)), np.empty((len(y), 3))
+    signs = y.astype(np.int8).reshape(-1, 1)
+    weights = np.ones(len(y))
+    steps = (float(eta), float(eta_nu))
+    coef = np.zeros((1, 2 * frequencies.shape[1]))
+    nus = np.full(1, float(nu))
+    scores = np.empty((len(y), 1))
+    record = np.empty((len(y), 3))
     for rows, projections in _projections(X, frequencies):
         _loops.oks_rounds(
-            projections, signs[rows], weights[rows], float(eta), float(eta_nu),
-            coef, nus, scores[rows], record[rows],
-        )  # fmt: skip
+            projections, signs[rows], weights[rows], *steps, coef, nus, scores[rows], record[rows]
+        )
     return Trace(scores[:, 0], *record.T)
 
 
 def regret_terms(
     X: Array, y: Array, Omega: Array, trace: Trace, u: Array, nu_star: float, g: Array | None = None
 ) -> tuple[Array, Array, Array]:
-    r"""Return each round's share of the terms A, B and C of the regret.
+    """Return each round's share of the terms A, B and C of the regret.
 
-    With :math:`\ell_t(w, \nu)` the hinge loss in round t, the shares are
-
-    .. math::
-
-        \mathsf A_t &= \ell_t(w_t, \nu_t) - \ell_t(u, \nu_t), \\
-        \mathsf B_t &= \ell_t(u, \nu_t) - \ell_t(u, \nu^*), \\
-        \mathsf C_t &= \ell_t(u, \nu^*) - \ell(y_t\, g(x_t)).
+    :func:`~olkcore.kernel.scratch.split_regret` defines them. The features are made a block of
+    rows at a time, so the stream may be long.
 
     ``g`` holds the kernel comparator's score for each row. Without it, C is zero.
     """
-    X, y = _checked(X, y)
+    X, y = check_examples(check_rows(X), y)
     frequencies = _transposed(Omega, X)
     coef = np.array(u, dtype=np.float64, ndmin=2)
     if coef.shape != (1, 2 * frequencies.shape[1]):
@@ -76,9 +60,7 @@ def regret_terms(
         projections = X[rows] @ frequencies
         _loops.oks_scores(projections * trace.nus[rows, None], coef, np.ones(1), moving[rows])
         _loops.oks_scores(projections * nu_star, coef, np.ones(1), fixed[rows])
-    scores = np.array([trace.scores, moving[:, 0], fixed[:, 0], fixed[:, 0] if g is None else g])
-    A, B, C = -np.diff(np.maximum(0, 1 - y * scores), axis=0)
-    return A, B, C
+    return split_regret(y, trace.scores, moving[:, 0], fixed[:, 0], g)
 
 
 def _transposed(Omega: Array, X: Array) -> Array:

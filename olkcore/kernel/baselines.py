@@ -15,9 +15,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_number
-from olkcore._base.inputs import check_rows, dense
+from olkcore._base.checks import Array, check_examples, check_number
 from olkcore.kernel.theory import adahedge, fourier_features, gaussian_kernel
+
+#: Kernels and features are computed for this many rows at once, which is faster than one by one.
+_BLOCK = 256
 
 
 def kernel_perceptron(X: Array, y: Array, nu: float) -> Array:
@@ -30,8 +32,9 @@ def kernel_perceptron(X: Array, y: Array, nu: float) -> Array:
     >>> kernel_perceptron([[0.0], [0.0]], [-1, -1], nu=1.0).tolist()
     [0.0, -1.0]
     """
-    X, y = _checked(X, y)
-    return _expand(X, y, nu, lambda score, label: (score >= 0) != (label > 0))[0]
+    X, y = check_examples(X, y)
+    scores, _ = _grow(X, y, nu, _mistaken)
+    return scores
 
 
 def kernel_ogd(X: Array, y: Array, nu: float, eta: float, lam: float = 0.0) -> Array:
@@ -45,9 +48,10 @@ def kernel_ogd(X: Array, y: Array, nu: float, eta: float, lam: float = 0.0) -> A
     >>> kernel_ogd([[0.0]] * 4, [1] * 4, nu=1.0, eta=0.5).tolist()
     [0.0, 0.5, 1.0, 1.0]
     """
-    X, y = _checked(X, y)
+    X, y = check_examples(X, y)
     check_number("eta * lam", eta * lam, 0, 1)
-    return _expand(X, y, nu, _active, eta, 1 - eta * lam)[0]
+    scores, _ = _grow(X, y, nu, _active, eta, shrink=1 - eta * lam)
+    return scores
 
 
 def fogd(X: Array, y: Array, Omega: Array, nu: float, eta: float) -> Array:
@@ -55,8 +59,13 @@ def fogd(X: Array, y: Array, Omega: Array, nu: float, eta: float) -> Array:
 
     Lu et al. count frequencies and leave the features unnormalised: their step with 400
     frequencies is ``eta / 400``.
+
+    Examples
+    --------
+    >>> fogd([[0.0]] * 4, [1] * 4, np.ones((1, 1)), nu=1.0, eta=0.5).tolist()
+    [0.0, 0.5, 1.0, 1.0]
     """
-    X, y = _checked(X, y)
+    X, y = check_examples(X, y)
     w = np.zeros(2 * len(Omega))
     return _descend(X, y, lambda rows: fourier_features(rows, Omega, nu), w, eta)
 
@@ -66,47 +75,68 @@ def nogd(X: Array, y: Array, nu: float, eta: float, budget: int = 100, rank: int
 
     The features project each point on the ``rank`` leading eigenvectors of the Gram matrix of
     the ``budget`` support vectors. The switch comes at the first active round with no room.
+
+    Examples
+    --------
+    >>> nogd([[0.0]] * 4, [1] * 4, nu=1.0, eta=0.5, budget=1, rank=1).tolist()
+    [0.0, 0.5, 1.0, 1.0]
     """
-    X, y = _checked(X, y)
+    X, y = check_examples(X, y)
     check_number("budget", budget, 1, integer=True)
     check_number("rank", rank, 1, budget, integer=True)
-    early, support, alpha = _expand(X, y, nu, _active, eta, budget=budget)
+    early, alpha = _grow(X, y, nu, _active, eta, budget=budget)
     if len(early) == len(y):
         return early
+    support = X[alpha != 0]
+    alpha = alpha[alpha != 0]
     values, vectors = np.linalg.eigh(gaussian_kernel(support, support, nu))
     keep = np.flatnonzero(values > 1e-12 * values[-1])[-rank:]  # repeated rows give zeros
-    root, vectors = np.sqrt(values[keep]), vectors[:, keep]
+    root = np.sqrt(values[keep])
+    vectors = vectors[:, keep]
+    centre = support[0]
 
     def features(rows: Array) -> Array:
-        return gaussian_kernel(rows, support, nu) @ vectors / root
+        return _kernel(nu * (rows - centre), nu * (support - centre)) @ vectors / root
 
     t = len(early)  # this round was scored by the old function, and is learnt by the new
     score = gaussian_kernel(X[t : t + 1], support, nu) @ alpha
     w = root * (alpha @ vectors) + eta * y[t] * features(X[t : t + 1])[0]
-    return np.concatenate([early, score, _descend(X[t + 1 :], y[t + 1 :], features, w, eta)])
+    late = _descend(X[t + 1 :], y[t + 1 :], features, w, eta)
+    return np.concatenate([early, score, late])
 
 
 def adahedge_widths(X: Array, y: Array, Omega: Array, nus: Sequence[float], eta: float) -> Array:
     """Run :func:`fogd` at each inverse width in ``nus``, and combine the scores by AdaHedge.
 
     With ``eta`` equal to :math:`T^{-1/2}`, :func:`~olkcore.kernel.theory.selection_bound` holds.
+
+    Examples
+    --------
+    >>> adahedge_widths([[0.0]] * 3, [1] * 3, np.ones((1, 1)), [1.0, 2.0], eta=0.5).tolist()
+    [0.0, 0.5, 1.0]
     """
-    X, y = _checked(X, y)
+    X, y = check_examples(X, y)
     return adahedge(np.column_stack([fogd(X, y, Omega, nu, eta) for nu in nus]), y)
 
 
-def _checked(X: Array, y: Array) -> tuple[Array, Array]:
-    X, y = dense(check_rows(X)), np.asarray(y)
-    if y.shape != (len(X),) or not np.isin(y, (-1, 1)).all():
-        raise ValueError(f"y must hold -1 or +1 for each of the {len(X)} rows of X.")
-    return X, y.astype(np.float64)
+def _mistaken(score: float, label: float) -> bool:
+    return (score >= 0) != (label > 0)
 
 
 def _active(score: float, label: float) -> bool:
     return label * score < 1
 
 
-def _expand(
+def _kernel(A: Array, B: Array) -> Array:
+    """Return the kernel of width 1 by a matrix product: fast, but accurate only near the origin."""
+    exponent = A @ B.T
+    exponent -= np.einsum("ij,ij->i", A, A)[:, None] / 2
+    exponent -= np.einsum("ij,ij->i", B, B) / 2
+    np.minimum(exponent, 0, out=exponent)
+    return np.exp(exponent, out=exponent)
+
+
+def _grow(
     X: Array,
     y: Array,
     nu: float,
@@ -114,44 +144,39 @@ def _expand(
     eta: float = 1.0,
     shrink: float = 1.0,
     budget: int | None = None,
-) -> tuple[Array, Array, Array]:
+) -> tuple[Array, Array]:
     """Grow a sum of kernels, stopping short of a row that would exceed the budget.
 
-    Return the scores so far, the support vectors and their coefficients.
+    Return the scores so far, and a coefficient for each row of X.
     """
-    Z = nu * (X - X[0])  # the shift leaves distances alone, and keeps their expansion accurate
-    half, one = (Z * Z).sum(axis=1, keepdims=True) / 2, np.ones((len(Z), 1))
-    left, right = np.hstack([Z, -half, one]), np.hstack([Z, one, -half])
-
-    def kernel(rows: Array, columns: Array) -> Array:
-        return np.exp(np.minimum(left[rows] @ right[columns].T, 0))
-
-    scores, alpha = np.empty(len(Z)), np.zeros(len(Z))
-    for rows in _cut(np.arange(len(Z)), 256):  # old support vectors score a whole block at once
-        old = _cut(np.flatnonzero(alpha), 512)
-        ahead = sum((kernel(rows, part) @ alpha[part] for part in old), np.zeros(len(rows)))
-        for t, similarity in zip(rows, kernel(rows, rows), strict=True):
-            scores[t] = ahead[t - rows[0]]
+    Z = nu * (X - X[0])  # the shift leaves distances alone, and brings the rows near the origin
+    scores = np.empty(len(y))
+    alpha = np.zeros(len(y))
+    for start in range(0, len(y), _BLOCK):
+        block = Z[start : start + _BLOCK]
+        ahead = np.zeros(len(block))  # the block's scores under the current function
+        support = np.flatnonzero(alpha)
+        for first in range(0, len(support), _BLOCK):
+            part = support[first : first + _BLOCK]
+            ahead += _kernel(block, Z[part]) @ alpha[part]
+        for t, similarity in enumerate(_kernel(block, block), start):
+            scores[t] = ahead[t - start]
             if shrink != 1:
                 alpha *= shrink
                 ahead *= shrink
             if joins(scores[t], y[t]):
                 if budget is not None and np.count_nonzero(alpha) == budget:
-                    return scores[:t], X[alpha != 0], alpha[alpha != 0]
+                    return scores[:t], alpha
                 alpha[t] = eta * y[t]
                 ahead += alpha[t] * similarity
-    return scores, X[alpha != 0], alpha[alpha != 0]
-
-
-def _cut(indices: Array, size: int) -> list[Array]:
-    return [indices[start : start + size] for start in range(0, len(indices), size)]
+    return scores, alpha
 
 
 def _descend(X: Array, y: Array, features: Callable[[Array], Array], w: Array, eta: float) -> Array:
     """Descend the hinge loss from ``w``, in place, mapping a block of rows at a time."""
     scores = np.empty(len(y))
-    for start in range(0, len(y), 256):
-        for t, phi in enumerate(features(X[start : start + 256]), start):
+    for start in range(0, len(y), _BLOCK):
+        for t, phi in enumerate(features(X[start : start + _BLOCK]), start):
             scores[t] = w @ phi
             if y[t] * scores[t] < 1:
                 w += eta * y[t] * phi

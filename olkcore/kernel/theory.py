@@ -19,7 +19,6 @@ must, JMLR 15.
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from olkcore._base.checks import Array
 
@@ -34,7 +33,18 @@ def gaussian_kernel(X: Array, Z: Array, nu: float) -> Array:
     >>> gaussian_kernel(np.zeros((1, 2)), np.ones((1, 2)), nu=1.0).round(3).tolist()
     [[0.368]]
     """
-    return np.exp(-(nu**2) * cdist(X, Z, "sqeuclidean") / 2)
+    X = np.asarray(X, dtype=np.float64)
+    Z = np.asarray(Z, dtype=np.float64)
+    if X.ndim != 2 or Z.ndim != 2 or X.shape[1] != Z.shape[1]:
+        raise ValueError(
+            f"X and Z must be matrices with equally many columns, not {X.shape} and {Z.shape}."
+        )
+    # Expanding the square into a matrix product would lose digits far from the origin.
+    exponent = np.zeros((len(X), len(Z)))
+    for x_column, z_column in zip(X.T, Z.T.copy(), strict=True):
+        exponent += np.subtract.outer(x_column, z_column) ** 2
+    exponent *= -(nu**2) / 2
+    return np.exp(exponent)
 
 
 def fourier_features(x: Array, Omega: Array, nu: float) -> Array:

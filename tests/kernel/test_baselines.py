@@ -1,8 +1,10 @@
 """The kernel baselines against their definitions on a whole Gram matrix."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
 from olkcore.kernel import baselines, theory
@@ -48,7 +50,8 @@ def test_fogd_is_ogd_on_the_approximate_kernel(stream):
     assert_allclose(baselines.fogd(X, y, Omega, NU, 0.5), expected, atol=1e-12)
 
 
-def test_nogd_is_ogd_and_then_ogd_on_the_low_rank_kernel(stream):
+@pytest.mark.parametrize("shift", [0, 1e5])
+def test_nogd_is_ogd_and_then_ogd_on_the_low_rank_kernel(stream, shift):
     X, y = stream
     K = rbf_kernel(X, gamma=NU**2 / 2)
     exact = ogd_on_gram(K, y, 0.5)
@@ -57,8 +60,8 @@ def test_nogd_is_ogd_and_then_ogd_on_the_low_rank_kernel(stream):
     U, values, _ = np.linalg.svd(K[np.ix_(support, support)])
     low_rank = K[:, support] @ (U[:, :8] / values[:8]) @ U[:, :8].T @ K[support]
     late = ogd_on_gram(low_rank, y, 0.5, alpha=(0.5 * y * active)[: switch + 1])
-    scores = baselines.nogd(X, y, NU, 0.5, budget=40, rank=8)
-    assert_allclose(scores, np.concatenate([exact[: switch + 1], late]), atol=1e-10)
+    scores = baselines.nogd(X + shift, y, NU, 0.5, budget=40, rank=8)
+    assert_allclose(scores, np.concatenate([exact[: switch + 1], late]), atol=1e-9)
 
 
 @pytest.mark.parametrize("n", [5, 10, 11, 12, 300])
@@ -80,3 +83,19 @@ def test_adahedge_finds_the_one_good_width(stream):
 def test_labels_must_be_one_sign_a_row(y):
     with pytest.raises(ValueError, match=r"-1 or \+1"):
         baselines.kernel_ogd([[0.0], [1.0]], y, NU, 0.5)
+
+
+@pytest.mark.parametrize("convert", [np.ndarray.tolist, pd.DataFrame, sparse.csr_array])
+def test_rows_may_be_lists_frames_or_sparse(stream, convert):
+    X, y = stream
+    expected = baselines.nogd(X, y, NU, 0.5)
+    assert_allclose(baselines.nogd(convert(X), pd.Series(y), NU, 0.5), expected, atol=1e-12)
+
+
+def test_a_support_of_several_blocks_scores_as_one():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((900, 2))
+    y = rng.choice([-1, 1], 900)
+    expected = ogd_on_gram(rbf_kernel(X, gamma=NU**2 / 2), y, 0.1)
+    assert np.sum(y * expected < 1) > 800
+    assert_allclose(baselines.kernel_ogd(X, y, NU, 0.1), expected, atol=1e-12)

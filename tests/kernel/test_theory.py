@@ -1,8 +1,11 @@
 """Golden values, each bound's inequality, and the counterexamples to the paper's bounds."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import LinearSVC
 
@@ -65,6 +68,29 @@ def test_hedge_by_hand():
 def test_the_kernel_is_scikit_learns_with_gamma_half_nu_squared(run):
     X = run[0][:20]
     assert_allclose(theory.gaussian_kernel(X, X, 0.6), rbf_kernel(X, gamma=0.18))
+
+
+def test_the_kernel_is_accurate_in_clusters_far_from_the_origin_and_from_each_other():
+    X = np.random.default_rng(0).standard_normal((40, 3))
+    X[:20] += 1e9
+    X[20:] -= 1e9
+    expected = np.exp(-cdist(X, X, "sqeuclidean") / 2)
+    assert_allclose(theory.gaussian_kernel(X, X, 1.0), expected, atol=1e-14)
+
+
+def test_the_kernels_memory_does_not_grow_with_the_columns():
+    X = np.random.default_rng(0).standard_normal((300, 50))
+    tracemalloc.start()
+    K = theory.gaussian_kernel(X, X, 0.1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * K.nbytes
+
+
+@pytest.mark.parametrize("shape", [(2,), (4, 3), (4, 1)])
+def test_the_kernel_refuses_mismatched_points(shape):
+    with pytest.raises(ValueError, match="equally many columns"):
+        theory.gaussian_kernel(np.ones((4, 2)), np.ones(shape), 1.0)
 
 
 def test_the_trace_matches_the_plain_update(run):
