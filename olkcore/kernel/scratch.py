@@ -70,6 +70,30 @@ def learn_width(
     return np.concatenate([w_cos, w_sin]), nu, Trace(*np.transpose(rounds))
 
 
+def grid_scores(points: Array, w: Array, Omega: Array, nu: float) -> Array:
+    """Return ``fourier_features(points, Omega, nu) @ w`` for the points of a grid in the plane.
+
+    By the formulas for cos(a + b) and sin(a + b), each line of the grid needs its own waves, and
+    no point does. That is many times faster for a grid, and slower for scattered points.
+
+    Examples
+    --------
+    >>> corners = np.array([[0, 0], [0, np.pi], [np.pi, 0], [np.pi, np.pi]])
+    >>> grid_scores(corners, np.array([1.0, 0.0]), np.ones((1, 2)), nu=1.0).tolist()
+    [1.0, -1.0, -1.0, 1.0]
+    """
+    x1, at1 = np.unique(points[:, 0], return_inverse=True)
+    x2, at2 = np.unique(points[:, 1], return_inverse=True)
+    omega1, omega2 = Omega.T
+    w_cos, w_sin = w.reshape(2, -1)
+    a = nu * np.outer(x1, omega1)
+    b = nu * np.outer(omega2, x2)
+    cos = np.cos(a)
+    sin = np.sin(a)
+    table = (w_cos * cos + w_sin * sin) @ np.cos(b) + (w_sin * cos - w_cos * sin) @ np.sin(b)
+    return table[at1, at2] / math.sqrt(len(Omega))
+
+
 def split_regret(
     y: Array, own: Array, moving: Array, fixed: Array, g: Array | None = None
 ) -> tuple[Array, Array, Array]:

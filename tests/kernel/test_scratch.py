@@ -72,6 +72,16 @@ def test_the_terms_are_the_compiled_ones_and_add_up_to_the_regret(problem, with_
     assert terms[2].any() == with_g
 
 
+def test_the_scores_on_a_grid_are_the_features_times_the_weights():
+    rng = np.random.default_rng(0)
+    Omega = rng.standard_normal((15, 2))
+    w = rng.standard_normal(30)
+    x1, x2 = np.meshgrid(np.linspace(-1, 3, 7), np.linspace(2, -2, 4))
+    points = np.column_stack([x1.ravel(), x2.ravel()])
+    expected = theory.fourier_features(points, Omega, 0.7) @ w
+    assert_allclose(scratch.grid_scores(points, w, Omega, 0.7), expected, atol=1e-12)
+
+
 def test_labels_must_be_signs():
     with pytest.raises(ValueError, match=r"-1 or \+1"):
         scratch.learn_width([[0.0], [1.0]], [0, 1], [[1.0]], 1.0, 0.3, 0.01)
