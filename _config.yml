@@ -13,16 +13,24 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx_proof
-    - sphinx_exercise
   local_extensions:
     olkbook: book/_ext
     olktheme: book/_ext
   recursive_update: true
   config:
+    extensions:   # in place of Jupyter Book's list, most of which only adds scripts to the pages
+      - myst_nb
+      - jupyter_book
+      - sphinx_external_toc
+      - sphinx_comments   # idle, but Jupyter Book always sets its option
+      - sphinx_copybutton
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_proof
+      - sphinx_exercise
+      - sphinxcontrib.bibtex
+      - olkbook
+      - olktheme
     language: en
     autodoc_typehints: none
     autodoc_member_order: bysource
@@ -36,12 +44,15 @@ sphinx:
     nb_code_prompt_hide: "Hide the {type}"
     nb_merge_streams: true
     nb_render_markdown_format: myst   # the replication report prints tables with links
-    mathjax_path: mathjax/tex-chtml.js
-    mathjax3_config:
-      options: {enableMenu: false}   # the menu would load files that are not copied
-    html_context: {default_mode: auto}   # otherwise every page logs a console error
-    html_theme_options:
-      navbar_persistent: []   # otherwise the chapter menu's button is dead
+    numfig_format: {figure: "Figure %s"}
+    numfig_secnum_depth: 1   # figures and equations are numbered within their chapter
+    math_numfig: true
+    html_math_renderer: typeset   # book/_ext/olkmath.py
+    html_theme: basic   # under our own layout
+    templates_path: [book/_templates]
+    html_secnumber_suffix: " "
+    html_permalinks_icon: "#"
+    html_domain_indices: false
     html_static_path: [book/_static]
-    html_js_files: [explore.js]
-    html_css_files: [book.css, explore.css]
+    html_js_files: [site.js]
+    html_css_files: [layout.css, book.css, print.css]

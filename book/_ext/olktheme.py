@@ -1,17 +1,50 @@
-"""The look of the site."""
+"""The site's look: what book/_templates and the style sheets need from the build."""
 
 import re
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
+from sphinx.writers.html5 import HTML5Translator
+from sphinx_exercise.nodes import solution_node
 
 import olkcore
+
+FONT_PACKAGES = Path(__file__).parents[2] / "node_modules" / "@fontsource-variable"
+FONTS = {"source-serif-4": "opsz", "source-sans-3": "wght", "source-code-pro": "wght"}
+SUBSET = re.compile(r"files/([\w-]+-(?:latin|latin-ext|greek)-(?:opsz|wght)-\w+\.woff2)")
+
+# What Sphinx and its extensions add to every page, and our own files replace.
+REPLACED = re.compile(r"_static/(basic|pygments|mystnb|proof|exercise|doctools|sphinx_highlight)\.")
+
+
+class Fold(nodes.General, nodes.Element):
+    """A box that opens when its first child, a FoldTitle, is clicked."""
+
+
+class FoldTitle(nodes.General, nodes.TextElement):
+    pass
+
+
+def open_fold(writer: HTML5Translator, node: Fold) -> None:
+    writer.body.append(writer.starttag(node, "details", CLASS="admonition"))
+
+
+def close_fold(writer: HTML5Translator, node: Fold) -> None:
+    writer.body.append("</details>\n")
+
+
+def open_fold_title(writer: HTML5Translator, node: FoldTitle) -> None:
+    writer.body.append('<summary class="admonition-title">')
+
+
+def close_fold_title(writer: HTML5Translator, node: FoldTitle) -> None:
+    writer.body.append("</summary>\n")
 
 
 class Proof(SphinxDirective):
@@ -40,36 +73,73 @@ def trim_docstrings(app: Sphinx, doctree: nodes.document) -> None:
             block += nodes.Text(text)
 
 
-def state_version(app: Sphinx, config: Any) -> None:
-    config.version = config.release = olkcore.__version__
-    config.html_theme_options["extra_footer"] = f"<p>Built with olkcore {olkcore.__version__}.</p>"
+def fold_boxes(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Fold the boxes of class ``dropdown``. A link in a title would steal the click, so it goes."""
+    for box in list(doctree.findall(nodes.Element)):
+        if isinstance(box, nodes.admonition | solution_node) and "dropdown" in box["classes"]:
+            title, *body = box.deepcopy().children
+            for link in list(title.findall(nodes.reference)):
+                link.parent.replace(link, link.children)
+            box.replace_self(Fold("", FoldTitle("", "", *title.children), *body))
 
 
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Thebe is off, yet the theme adds its inline scripts twice, which raises a SyntaxError."""
-    scripts = context.get("script_files", [])
-    scripts[:] = [
-        s for s in scripts if "thebe" not in f"{s.filename}{s.attributes.get('body', '')}".lower()
-    ]
+def wrap_tables(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Let a wide table scroll inside the column."""
+    for table in list(doctree.findall(nodes.table)):
+        wrapper = nodes.container(classes=["olk-scroll"])
+        table.parent.replace(table, wrapper)
+        wrapper += table
 
 
-def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
-    """Serve MathJax from the site, copying only what a page loads: 2 MB of the package's 24."""
+def state_version(app: Sphinx, config: Config) -> None:
+    config.version = olkcore.__version__
+    config.release = olkcore.__version__
+
+
+def drop_theme_options(app: Sphinx, config: Config) -> None:
+    """Jupyter Book always passes options for its own theme, at which any other theme warns."""
+    config.html_theme_options = {}
+
+
+def prepare_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Drop the files that ours replace, and list the chapters with their numbers set apart."""
+    for key in "css_files", "script_files":
+        context[key] = [file for file in context[key] if not REPLACED.match(str(file.filename))]
+    chapters = context["toctree"](maxdepth=1, includehidden=True, titles_only=True)
+    context["chapters"] = re.sub(r'">(\d+) ', r'"><span class="olk-number">\1</span> ', chapters)
+
+
+def copy_fonts(app: Sphinx, error: Exception | None) -> None:
+    """Copy the Latin and Greek fonts, upright and italic, with their rules and licences."""
     if error or app.builder.format != "html":
         return
-    package = distribution("sphinx-mathjax-offline")
-    source = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
-    target = Path(app.outdir, "_static", "mathjax")
-    for part in "output/chtml/fonts/woff-v2", "input/tex/extensions":
-        shutil.copytree(source / part, target / part, dirs_exist_ok=True)
-    shutil.copy(source / "tex-chtml.js", target)
+    static = Path(app.outdir, "_static")
+    (static / "fonts" / "files").mkdir(parents=True, exist_ok=True)
+    (static / "licences").mkdir(exist_ok=True)
+    rules = []
+    for family, axis in FONTS.items():
+        package = FONT_PACKAGES / family
+        shutil.copy(package / "LICENSE", static / "licences" / f"{family}.txt")
+        for sheet in f"{axis}.css", f"{axis}-italic.css":
+            for rule in re.findall(r"@font-face {[^}]*}", (package / sheet).read_text()):
+                if font := SUBSET.search(rule):
+                    shutil.copy(package / "files" / font[1], static / "fonts" / "files")
+                    rules.append(rule)
+    (static / "fonts" / "fonts.css").write_text("\n".join(rules))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.setup_extension("sphinx_proof")
+    for extension in "sphinx_proof", "olkmath", "olksearch":
+        app.setup_extension(extension)
     app.add_directive_to_domain("prf", "proof", Proof, override=True)
+    app.add_node(Fold, html=(open_fold, close_fold))
+    app.add_node(FoldTitle, html=(open_fold_title, close_fold_title))
+    app.add_css_file("fonts/fonts.css")
     app.connect("config-inited", state_version)
+    app.connect("config-inited", drop_theme_options)
     app.connect("doctree-read", trim_docstrings)
-    app.connect("html-page-context", drop_thebe, priority=900)
-    app.connect("build-finished", copy_mathjax)
+    app.connect("doctree-resolved", fold_boxes)
+    app.connect("doctree-resolved", wrap_tables)
+    app.connect("html-page-context", prepare_page, priority=900)
+    app.connect("build-finished", copy_fonts)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
