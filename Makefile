@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.installed
+PACKAGES := node_modules/.installed
+RUNTIME := _runtime/.prepared
 WORKERS := --numprocesses=auto --maxprocesses=8 --dist=loadfile
 run = for script in $(basename $(notdir $(sort $(wildcard benchmarks/$(1).py)))); \
 	do "$(BIN)/python" -m benchmarks.$$script || exit; done
@@ -9,20 +11,20 @@ export PATH := $(BIN):$(PATH)
 
 .PHONY: book html lab test test-all refresh bench bench-accuracy replicate clean
 
-book: html  ## build the book and open it
-	@"$(BIN)/python" -m webbrowser "file://$(CURDIR)/_build/html/index.html" > /dev/null
-	@echo "The book is at _build/html/index.html"
+book: html  ## build the book, serve it on this machine and open it
+	@"$(BIN)/python" book/_ext/serve.py _build/html
 
-html: $(READY)  ## build the book
+html: $(RUNTIME)  ## build the book
 	"$(BIN)/jupyter-book" build . --warningiserror --keep-going --quiet
 
 lab: $(READY)  ## open the chapters in JupyterLab
 	"$(BIN)/jupyter" lab book
 
-test: $(READY)  ## lint, types, unit tests, doctests and every notebook
+test: $(READY) $(PACKAGES)  ## lint, types, unit tests, doctests and every notebook
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/npm" run --silent check
 	"$(BIN)/pytest" $(WORKERS)
 
 test-all: test  ## add a build from nothing, the browser, Dask and the wheel
@@ -32,7 +34,7 @@ test-all: test  ## add a build from nothing, the browser, Dask and the wheel
 refresh: $(READY)  ## store the notebooks' text outputs; NOTEBOOKS=book/x.ipynb for just one
 	"$(BIN)/python" book/_ext/chapters.py $(NOTEBOOKS)
 
-bench: $(READY)  ## measure speed; leave the machine idle meanwhile
+bench: html  ## measure speed; leave the machine idle meanwhile
 	$(call run,*_speed)
 
 bench-accuracy: $(READY)  ## measure accuracy on the public data in OLK_DATA
@@ -50,4 +52,13 @@ $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv, which takes a few minutes the first time"
 	"$(BIN)/python" -m pip install --quiet --requirement requirements.txt
+	touch $@
+
+$(PACKAGES): package.json package-lock.json | $(READY)
+	"$(BIN)/npm" ci --loglevel=error
+	touch $@
+
+$(RUNTIME): $(READY) $(PACKAGES) book/runtime.txt book/_ext/runtime.py book/_ext/slim.py
+	@echo "Preparing Python for the page"
+	"$(BIN)/python" book/_ext/runtime.py
 	touch $@

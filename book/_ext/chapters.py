@@ -20,6 +20,11 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
+def live_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """Return the cells that the page runs."""
+    return [cell for cell in notebook.cells if "live" in cell.metadata.get("tags", [])]
+
+
 def run(path: Path, environment: Mapping[str, str]) -> tuple[NotebookNode, float]:
     """Return the executed notebook and the seconds that it took."""
     began, notebook = time.perf_counter(), nbformat.read(path, 4)

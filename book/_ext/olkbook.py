@@ -1,14 +1,20 @@
-"""Sphinx glue: chapters run in parallel, rebuild when the library changes, and need no network."""
+"""Sphinx glue: chapters run in parallel, rebuild when the library changes, and come to life."""
 
+import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 import nbformat
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.osutil import relative_uri
 
-from chapters import run_all
+import runtime
+from chapters import live_cells, run_all
+
+FIGURE = '<div class="olk-explore"'
 
 executed: dict[str, str] = {}  # document name -> the notebook with its outputs, as JSON
 
@@ -28,7 +34,23 @@ def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
                 "OLK_FRAMES_URL": url,
             }
     for path, notebook in run_all(jobs) if jobs else ():
+        bring_to_life(notebook)
         executed[names[path]] = nbformat.writes(notebook)
+
+
+def bring_to_life(notebook: NotebookNode) -> None:
+    """Tell each live figure which cell draws it, and give the page the source of those cells."""
+    cells = live_cells(notebook)
+    sources = json.dumps([cell.source for cell in cells]).replace("<", r"\u003c")
+    script = f'<script type="application/json" id="olk-cells">{sources}</script>'
+    for index, cell in enumerate(cells):
+        for output in cell.outputs:
+            html = output.get("data", {}).get("text/html", "")
+            if html.startswith(FIGURE):
+                html = html.replace(FIGURE, f'{FIGURE} data-cell="{index}"', 1)
+                output.data["text/html"] = html + script
+                script = ""
+                cell.metadata.tags = ["remove-input"]  # "Edit the code" shows it
 
 
 def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -41,7 +63,22 @@ def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
                 app.env.note_dependency(str(path))
 
 
+def install_runtime(app: Sphinx) -> None:
+    if app.builder.format == "html":
+        runtime.install(Path(app.outdir, "_static", "live"))
+
+
+def add_figure_files(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    if FIGURE in context.get("body", ""):
+        app.add_css_file("live/page.css")
+        app.add_js_file("live/page.js", loading_method="defer", priority=100)
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("builder-inited", install_runtime)
+    app.connect("html-page-context", add_figure_files)
     app.connect("env-before-read-docs", run_chapters)
     app.connect("source-read", read_executed)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

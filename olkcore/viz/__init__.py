@@ -1,11 +1,23 @@
-"""Figures with sliders, and the book's plot style. Needs the ``notebook`` extra."""
+"""Figures that a reader can move, and the book's colours.
 
-from olkcore._base.extras import import_extra
+Drawing needs only NumPy, so that it runs in the page. Showing a figure in a notebook needs the
+``notebook`` extra.
+"""
 
-import_extra("matplotlib", "notebook")
+from olkcore._base.lazy import lazy_names
+from olkcore.viz import colours
+from olkcore.viz._controls import Points, Slider
+from olkcore.viz._explore import explore
+from olkcore.viz._plots import plot_boundary, plot_classes, plot_spread, table
 
-from olkcore.viz import colours  # noqa: E402
-from olkcore.viz._explore import explore  # noqa: E402
-from olkcore.viz._plots import plot_boundary, plot_classes, plot_spread, table  # noqa: E402
-
-__all__ = ["colours", "explore", "plot_boundary", "plot_classes", "plot_spread", "table"]
+__all__ = [
+    "Points",
+    "Slider",
+    "colours",
+    "explore",
+    "plot_boundary",
+    "plot_classes",
+    "plot_spread",
+    "table",
+]
+__getattr__, __dir__ = lazy_names(__name__, {})  # style needs matplotlib

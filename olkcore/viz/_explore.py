@@ -1,15 +1,17 @@
-"""One cell, three behaviours: live widgets, precomputed frames for a page, or a check."""
+"""One cell serves the notebook, the built page, the page's own Python and the tests."""
 
+import contextlib
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from olkcore._base.checks import check_choice
 from olkcore._base.extras import import_extra
+from olkcore.viz._controls import Points, Slider
 from olkcore.viz._figure import Figure
-from olkcore.viz._page import page_markup
-from olkcore.viz._widgets import widget
+
+_collections: list[list[Figure]] = []
 
 
 def explore(
@@ -17,62 +19,78 @@ def explore(
     *,
     labels: Mapping[str, str] | None = None,
     play: str | None = None,
-    **grids: Iterable[Any],
+    **controls: Slider | Points | Iterable[Any],
 ) -> None:
-    r"""Show a figure with one control for each keyword.
-
-    In a notebook the controls are ipywidgets and the kernel redraws the figure. In the book
-    every frame is drawn in advance, so the same controls work with no kernel.
+    r"""Show a figure with one control for each keyword, and draw it again on every move.
 
     Parameters
     ----------
     draw : callable
-        Takes a matplotlib ``Axes`` for each panel, then the controls by name. Its defaults
-        are the starting values, its docstring is the alt text, and the string that it
-        returns is the caption. It keeps the globals that it had when ``explore`` was called.
+        Takes an ``Axes`` for each panel, then the controls by name. Its defaults are the
+        starting values, its docstring is the alt text, and the string that it returns is the
+        readout. It keeps the globals that it had when ``explore`` was called.
     labels : dict, optional
         Text to show beside a control, with mathematics between dollar signs.
     play : str, optional
         The slider that gets a play button.
-    **grids : iterable
-        The values of each control. Numbers make a slider, and words a row of buttons.
+    **controls : Slider, Points or iterable
+        A list of numbers makes a slider with those stops, and a list of words a row of buttons.
 
     Notes
     -----
-    The environment variable ``OLK_EXPLORE`` chooses the behaviour: ``live`` (the default),
-    ``book``, or ``check``, which prints the captions at the start and at both ends of every
-    slider for nbval to compare.
+    The environment variable ``OLK_EXPLORE`` chooses the behaviour: ``live`` (the default) shows
+    a widget, ``book`` records frames for a page, and ``check`` prints the readouts at the start
+    and at both ends of every slider, for nbval to compare.
 
     Examples
     --------
     >>> def draw(ax, a=1):
     ...     '''A line through the origin.'''
     ...     ax.plot([0, 1], [0, a])
-    ...     return f"The slope is {a}."
-    >>> explore(draw, a=[0, 1, 2], labels={"a": "slope $a$"})  # as the tests see it
+    ...     return f"The slope is {a:g}."
+    >>> explore(draw, a=Slider(0, 2), labels={"a": "slope $a$"})  # as the tests see it
     a=1: The slope is 1.
     a=0: The slope is 0.
     a=2: The slope is 2.
     """
     mode = os.environ.get("OLK_EXPLORE", "live")
     check_choice("OLK_EXPLORE", mode, ("live", "book", "check"))
-    figure = Figure(draw, grids, labels or {}, play)
-    if mode == "check":
+    figure = Figure(draw, controls, labels or {}, play)
+    if _collections:
+        _collections[-1].append(figure)
+    elif mode == "check":
         _check(figure)
-        return
-    display = import_extra("IPython.display", "notebook").display
-    if mode == "live":
-        display(widget(figure))
+    elif mode == "live":
+        from olkcore.viz._widgets import FigureWidget
+
+        _display(FigureWidget(figure))
     else:
-        folder, url = Path(os.environ["OLK_FRAMES_DIR"]), os.environ["OLK_FRAMES_URL"]
-        display({"text/html": page_markup(figure, folder, url)}, raw=True)
+        from olkcore.viz._page import page_markup
+
+        folder = Path(os.environ["OLK_FRAMES_DIR"])
+        _display({"text/html": page_markup(figure, folder, os.environ["OLK_FRAMES_URL"])}, raw=True)
+
+
+@contextlib.contextmanager
+def collecting() -> Iterator[list[Figure]]:
+    """Gather the figures that ``explore`` is given, instead of showing them."""
+    _collections.append([])
+    try:
+        yield _collections[-1]
+    finally:
+        _collections.pop()
+
+
+def _display(thing: Any, **options: Any) -> None:
+    import_extra("IPython.display", "notebook").display(thing, **options)
 
 
 def _check(figure: Figure) -> None:
-    points = [figure.start]
+    tried = [figure.start]
     for k, control in enumerate(figure.controls):
-        last = len(control.values) - 1
-        for index in (0, last) if control.is_slider else range(last + 1):
-            points.append((*figure.start[:k], index, *figure.start[k + 1 :]))
-    for at in dict.fromkeys(points):
-        print(": ".join(filter(None, [figure.describe(at), figure.render(at).caption])))
+        for setting in control.extremes():
+            if setting != control.start:
+                tried.append([*figure.start[:k], setting, *figure.start[k + 1 :]])
+    for settings in tried:
+        _, readout = figure.render(settings)
+        print(": ".join(filter(None, [figure.describe(settings), readout])))

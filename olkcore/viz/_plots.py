@@ -1,18 +1,20 @@
 """Plots and tables that several chapters share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 
 from olkcore._base.checks import Array
 from olkcore._base.extras import import_extra
 from olkcore.viz import colours
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
 
-def plot_classes(ax: Axes, X: Array, y: Array, **options: Any) -> None:
+
+def plot_classes(ax: "Axes", X: Array, y: Array, **options: Any) -> None:
     """Scatter the first two columns: blue discs where ``y > 0``, orange triangles elsewhere."""
     X, positive = np.asarray(X), np.asarray(y) > 0
     options = {"s": 16, "linewidths": 0.3, "edgecolors": "white", **options}
@@ -22,7 +24,7 @@ def plot_classes(ax: Axes, X: Array, y: Array, **options: Any) -> None:
 
 
 def plot_boundary(
-    ax: Axes,
+    ax: "Axes",
     score: Callable[[Array], Array],
     limits: Sequence[float],
     *,
@@ -51,16 +53,16 @@ def plot_boundary(
     ax.set(xlim=(left, right), ylim=(bottom, top))
 
 
-def plot_spread(ax: Axes, x: Any, runs: Any, **options: Any) -> None:
+def plot_spread(ax: "Axes", x: Any, runs: Any, **options: Any) -> None:
     """Draw the mean of ``runs`` (a row for each seed) in a band of one standard deviation."""
     mean, spread = np.mean(runs, axis=0), np.std(runs, axis=0)
     (line,) = ax.plot(x, mean, **options)
     ax.fill_between(x, mean - spread, mean + spread, color=line.get_color(), alpha=0.18, lw=0)
 
 
-def table(frame: pd.DataFrame, digits: int | None = None) -> None:
+def table(frame: "DataFrame", digits: int | None = None) -> None:
     """Show a table, with ``digits`` decimals if given, and its index unless that only counts."""
-    counts = pd.api.types.is_integer_dtype(frame.index) and frame.index.name is None
+    counts = frame.index.dtype.kind in "iu" and frame.index.name is None
     if not counts:  # row names become ordinary columns, under a single header row
         frame = frame.reset_index(names=[name or " " for name in frame.index.names])
     options: dict[str, Any] = {"index": False, "na_rep": "–"}

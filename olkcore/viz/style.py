@@ -1,4 +1,4 @@
-"""The plot style. Figures keep a white ground in both themes, so a colour keeps its meaning."""
+"""The book's style, for whatever matplotlib itself draws."""
 
 from contextlib import AbstractContextManager
 from typing import Any
@@ -6,10 +6,7 @@ from typing import Any
 import matplotlib
 from cycler import cycler
 
-from olkcore.viz import colours
-
-INK = "#222222"
-SERIES = [colours.METHOD, colours.BASELINE, colours.OURS, colours.OTHER, colours.ANOTHER]
+from olkcore.viz.colours import INK, SERIES
 
 SETTINGS: Any = {
     "font.size": 9,

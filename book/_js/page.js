@@ -1,0 +1,27 @@
+// Starts the figures of a page. It is bundled as a classic script, so that it runs from file://.
+import "../../olkcore/viz/static/figure.css";
+import "./page.css";
+import { findAll } from "../../olkcore/viz/static/dom.js";
+import { PageFigure } from "./page-figure.js";
+import { Python } from "./python.js";
+
+const cells = document.getElementById("olk-cells")?.textContent;
+const python = cells ? new Python(JSON.parse(cells)) : null;
+python?.start();
+
+const figures = findAll(document, ".olk-explore", HTMLElement).map(
+  (root) => new PageFigure(root, root.dataset.cell ? python : null),
+);
+
+python?.addEventListener("change", async () => {
+  for (const figure of figures) figure.showState();
+  // One at a time and those in view first, so that the reader's own moves wait for little.
+  for (const figure of figures.toSorted((a, b) => a.distanceFromView - b.distanceFromView)) {
+    if (python.state === "ready" && figure.python) await figure.figure.redraw();
+  }
+});
+
+addEventListener("online", () => {
+  if (python?.state === "failed") python.start();
+  for (const { figure } of figures) if (figure.error.textContent) figure.redraw();
+});

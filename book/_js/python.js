@@ -1,0 +1,69 @@
+// The page's Python. It lives in a worker, so that neither its start nor a long frame holds the page.
+import { FOLDER } from "./files.js";
+
+/**
+ * @import {Frame, Mistake} from "../../olkcore/viz/static/figure.js"
+ * @typedef {{cell: number, source?: string, settings?: unknown[]}} Request
+ * @typedef {(Frame | Mistake | {markup: string}) & {printed: string}} Answer
+ * @typedef {"unserved" | "starting" | "ready" | "failed"} State
+ */
+
+/** Fires "change" whenever its state does. */
+export class Python extends EventTarget {
+  /** @type {State} */
+  state = "unserved";
+  /** @type {Worker | null} */
+  worker = null;
+  /** @type {((answer: Answer | null) => void)[]} */
+  waiting = [];
+
+  /** @param {string[]} sources The page's live cells, in order. */
+  constructor(sources) {
+    super();
+    this.sources = sources;
+  }
+
+  /** Start afresh. That is also the only way to stop a loop, on a host that shares no memory. */
+  start() {
+    if (location.protocol === "file:") return;
+    this.end("starting");
+    try {
+      this.worker = new Worker(new URL("worker.js", FOLDER), { type: "module" });
+    } catch {
+      return this.end("failed");
+    }
+    this.worker.onerror = () => this.end("failed");
+    this.worker.onmessage = ({ data }) => {
+      if (data === "ready") this.enter("ready");
+      else if (data === "failed") this.end("failed");
+      else if (data === "crashed") this.start();
+      else this.waiting.shift()?.(JSON.parse(data));
+    };
+    this.worker.postMessage(JSON.stringify(this.sources));
+  }
+
+  /**
+   * Return the answer, or null if Python ends first. Requests are answered in order.
+   * @param {Request} request
+   * @returns {Promise<Answer | null>}
+   */
+  async ask(request) {
+    if (!this.worker) return null;
+    this.worker.postMessage(JSON.stringify(request));
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  /** @param {State} state */
+  end(state) {
+    this.worker?.terminate();
+    this.worker = null;
+    for (const resolve of this.waiting.splice(0)) resolve(null);
+    this.enter(state);
+  }
+
+  /** @param {State} state */
+  enter(state) {
+    this.state = state;
+    this.dispatchEvent(new Event("change"));
+  }
+}
