@@ -1,0 +1,37 @@
+"""The concave-convex procedure on the estimators' solver."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from olkcore._base.checks import Array, check_number
+from olkcore.robust._descent import Descent
+from olkcore.robust._sample import Sample, check_loss
+from olkcore.robust.path import OutlierPath, descend_all, record
+from olkcore.robust.svc import RobustSVC
+
+
+class _ConcaveConvex(Descent):
+    """Replacing the loss's concave part by its tangent shifts an outlier's box, whole."""
+
+    def _floors(self, caps: Array) -> Array:
+        return caps - self.costs
+
+
+def cccp_path(
+    X: Any, y: Any, losses: Iterable[tuple[float, float]], parameters: dict[str, Any]
+) -> OutlierPath:
+    """Do the work of :func:`olkcore.robust.baselines.cccp`."""
+    model = RobustSVC(**parameters)
+    losses = list(losses)
+    check_number("C", model.C, 0, above=True)
+    if not losses:
+        raise ValueError("losses is empty, but must hold at least one pair (theta, s).")
+    for theta, s in losses:
+        check_loss(theta, s)
+    sample = Sample(model, X, y, None)
+    costs = sample.costs(model.C)
+    found: list[Descent] = [
+        _ConcaveConvex(sample.K, signs, costs, sample.tol, sample.max_iter)
+        for signs in sample.signs
+    ]
+    return record(model, X, sample, found, (descend_all(found, *loss) for loss in losses))
