@@ -1,6 +1,7 @@
 // Python, NumPy and the book's equations, loaded from the site's own files.
 // The first message holds the page's cells. Each later one is a request, and gets one answer.
 import { loadPyodide } from "pyodide";
+// @ts-expect-error The package declares no types for this file.
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 
 // Pyodide needs the host to know WebAssembly's media type, and hangs if that file fails to load.

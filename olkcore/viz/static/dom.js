@@ -21,7 +21,7 @@ export function find(root, selector, type) {
  * @returns {T[]}
  */
 export function findAll(root, selector, type) {
-  return [...root.querySelectorAll(selector)].filter((element) => element instanceof type);
+  return [...root.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
 }
 
 /**

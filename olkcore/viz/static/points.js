@@ -61,7 +61,7 @@ export class PointSet {
     const count = setting.length;
     if (count !== start.length && !(add && FEWEST_POINTS <= count && count <= most)) return;
     if (!setting.every((point) => point?.length === 4 && [...point].every(Number.isFinite))) return;
-    this.setting = setting.map(([x, y, label, marked], k) => {
+    this.setting = /** @type {Point[]} */ (setting).map(([x, y, label, marked], k) => {
       const first = start[k] ?? start[0];
       const [newX, newY] = this.layers[0].surface.nearestInside(x, y);
       const mayMove = (/** @type {string} */ axis) => add || this.spec.move.includes(axis);
