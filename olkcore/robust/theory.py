@@ -109,17 +109,50 @@ def convex_envelope(x: ArrayLike, values: ArrayLike) -> Array:
     >>> convex_envelope([0, 1, 2, 3], [0, 5, 1, 3]).tolist()
     [0.0, 0.5, 1.0, 3.0]
     """
-    x, values = np.asarray(x, dtype=float), np.asarray(values, dtype=float)
+    x = np.asarray(x, dtype=float)
+    values = np.asarray(values, dtype=float)
+    across = x.tolist()  # a loop reads lists faster than arrays
+    up = values.tolist()
 
-    def slope(i: int, j: int) -> float:
-        return (values[j] - values[i]) / (x[j] - x[i])
+    def bulges(left: int, middle: int, right: int) -> bool:
+        """Say whether the slope fails to rise at the middle point."""
+        before = (up[middle] - up[left]) * (across[right] - across[middle])
+        after = (up[right] - up[middle]) * (across[middle] - across[left])
+        return before >= after
 
     hull: list[int] = []
     for i in range(len(x)):
-        while len(hull) > 1 and slope(hull[-2], hull[-1]) >= slope(hull[-1], i):
+        while len(hull) > 1 and bulges(hull[-2], hull[-1], i):
             hull.pop()
         hull.append(i)
     return np.interp(x, x[hull], values[hull])
+
+
+def _least_risk(q: Array, if_positive: Array, if_negative: Array) -> Array:
+    """Return the least risk at each increasing q, given each score's loss under either label.
+
+    A score's risk is a straight line in q. Only a line of larger slope can beat the middle q's
+    best line to its left, and only one of smaller slope to its right, which halves the search.
+    """
+    is_small = len(q) < 3 or len(q) * len(if_positive) <= 10_000
+    if is_small or not np.isfinite(if_positive + if_negative).all():
+        return (q[:, None] * if_positive + (1 - q[:, None]) * if_negative).min(axis=1)
+    middle = len(q) // 2
+    best = np.argmin(q[middle] * if_positive + (1 - q[middle]) * if_negative)
+    slopes = if_positive - if_negative
+    left = np.append(np.flatnonzero(slopes > slopes[best]), best)
+    right = np.append(np.flatnonzero(slopes < slopes[best]), best)
+    to_the_left = _least_risk(q[:middle], if_positive[left], if_negative[left])
+    to_the_right = _least_risk(q[middle:], if_positive[right], if_negative[right])
+    return np.concatenate([to_the_left, to_the_right])
+
+
+def _price(tau: Array, agreeing: Array, disagreeing: Array) -> Array:
+    """Return psi at each increasing tau >= 0, given V(r) and V(-r) for the scores r >= 0."""
+    q = (1 + tau) / 2
+    right = _least_risk(q, agreeing, disagreeing)
+    wrong = _least_risk(q, disagreeing, agreeing)
+    return wrong - np.minimum(right, wrong)
 
 
 def numerical_transform(
@@ -129,6 +162,7 @@ def numerical_transform(
 
     The best scores are sought among 8,001 from ``-reach`` to ``reach``, and the envelope is
     taken over 501 values of ``tau`` from 0 to 1. Expect three or four correct decimals.
+    ``V`` may be written for an array of margins or, at some cost in time, for one.
 
     References
     ----------
@@ -142,14 +176,61 @@ def numerical_transform(
     >>> Psi.round(3).tolist()
     [0.04, 0.25]
     """
-    r, grid = np.linspace(0, reach, 4001), np.linspace(0, 1, 501)
-    q = (1 + grid[:, None]) / 2
-    right = (q * V(r) + (1 - q) * V(-r)).min(axis=1)
-    wrong = (q * V(-r) + (1 - q) * V(r)).min(axis=1)
-    price = wrong - np.minimum(right, wrong)
+    r = np.linspace(0, reach, 4001)
+    margins = np.concatenate([r, -r])
+    try:
+        losses = np.full(len(margins), V(margins), dtype=float)
+    except (TypeError, ValueError):  # V takes one number at a time
+        losses = np.array([V(margin) for margin in margins], dtype=float)
+    grid = np.linspace(0, 1, 501)
+    price = _price(grid, losses[: len(r)], losses[len(r) :])
     envelope = convex_envelope(grid, price)
     size = np.abs(np.asarray(tau))
     return np.interp(size, grid, price), np.interp(size, grid, envelope)
+
+
+def broken_line_transform(knots: ArrayLike, heights: ArrayLike) -> tuple[Array, Array, Array]:
+    r"""Return tau, psi and its convex envelope, exactly, for a piecewise-linear loss.
+
+    The loss has the given ``heights`` at the increasing ``knots``, and is level beyond them. The
+    best score of either sign is then zero, a knot or a knot's mirror image. Each of these has a
+    risk that is a straight line in ``tau``, so psi bends only where two of the lines cross.
+
+    The returned ``tau`` are 0, those crossings and 1. Between them both functions are straight, so
+    the loss is calibrated if every psi but the first is positive.
+
+    References
+    ----------
+    Bartlett, Jordan and McAuliffe (2006), JASA 101, definition 2.
+
+    Examples
+    --------
+    This loss prefers the score zero, which has no sign, until ``tau`` is one half.
+
+    >>> tau, price, _ = broken_line_transform([-1, 0, 1], [4, 1, 0])
+    >>> tau.tolist(), price.tolist()
+    ([0.0, 0.5, 1.0], [0.0, 0.0, 1.0])
+    """
+    knots = np.asarray(knots, dtype=float)
+    heights = np.asarray(heights, dtype=float)
+    if knots.ndim != 1 or knots.shape != heights.shape or not (np.diff(knots) > 0).all():
+        raise ValueError("knots must increase, and each must have one height.")
+    if not np.isfinite(knots + heights).all():
+        raise ValueError("knots and heights must be finite.")
+    r = np.append(0, np.abs(knots))
+    agreeing = np.interp(r, knots, heights)
+    disagreeing = np.interp(-r, knots, heights)
+
+    intercepts = np.tile(agreeing + disagreeing, 2)
+    slopes = np.append(agreeing - disagreeing, disagreeing - agreeing)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        crossings = (intercepts[:, None] - intercepts) / (slopes - slopes[:, None])
+    inside = (crossings > 1e-6) & (crossings < 1)  # rounding can move a crossing off zero
+    tau = np.array([0, *sorted(set(crossings[inside].tolist())), 1], dtype=float)
+
+    price = _price(tau, agreeing, disagreeing)
+    price[price <= 1e-14 * np.abs(heights).max()] = 0  # and can break a tie
+    return tau, price, convex_envelope(tau, price)
 
 
 def fixed_partition_bound(
