@@ -55,4 +55,4 @@ sphinx:
     html_domain_indices: false
     html_static_path: [book/_static]
     html_js_files: [site.js]
-    html_css_files: [layout.css, book.css, print.css]
+    html_css_files: [layout.css, book.css, boxes.css, code.css, tables.css, print.css]

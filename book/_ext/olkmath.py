@@ -54,8 +54,10 @@ def typeset(node: nodes.math | nodes.math_block) -> str:
     """Return a formula as HTML, with MathML for screen readers. Bad TeX is a warning."""
     tex = node.astext()
     display = isinstance(node, nodes.math_block)
-    if display and r"\\" in tex and not node.get("nowrap"):
-        tex = r"\begin{split}" + tex + r"\end{split}"
+    if display and not node.get("nowrap"):
+        tex = tex.strip().replace("\n\n", r"\\")  # as in Sphinx, a blank line parts two formulas
+        if r"\\" in tex:
+            tex = r"\begin{split}" + tex + r"\end{split}"
     answer = get_typesetter().ask(tex, display)
     if "error" in answer:
         logger.warning("%s, in the formula %s", answer["error"], tex, location=node)
@@ -90,11 +92,18 @@ def take_text(node: nodes.Node | None, pattern: str) -> str:
     return match.group()
 
 
+def next_in_line(node: nodes.Element) -> nodes.Node | None:
+    """Return what follows in the same paragraph, also past the end of bold text or a link."""
+    following: nodes.Node | None = node.next_node(descend=False, siblings=True)
+    if following is None and isinstance(node.parent, nodes.Inline):
+        return next_in_line(node.parent)
+    return following
+
+
 def bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """Keep a formula on one line with what touches it: a browser would break on either side."""
     for formula in list(doctree.findall(nodes.math)):
-        following = formula.next_node(descend=False, siblings=True)
-        after = take_text(following, r"^\S+")
+        after = take_text(next_in_line(formula), r"^\S+")
         before = take_text(formula.previous_sibling(), r"\S+\Z")
         if before or after:
             group = nodes.inline(classes=["olk-unbroken"])

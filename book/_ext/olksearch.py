@@ -58,21 +58,40 @@ def plain_text(node: nodes.Node) -> str:
     return "".join(map(plain_text, node.children))
 
 
-def collect(node: nodes.Node, sections: list[dict[str, Any]], passages: list[str]) -> None:
-    """Add the node's prose to ``passages``. A section or a documented name starts its own."""
-    if isinstance(node, nodes.paragraph | nodes.caption | nodes.title | nodes.term | nodes.row):
-        passages.append(plain_text(node))
-        return
-    children = node.children
-    if isinstance(node, nodes.section | addnodes.desc):
-        heading, *children = children
-        assert isinstance(heading, nodes.Element)
-        ids = node["ids"] or heading["ids"] or [""]
-        title = heading.get("fullname") or plain_text(heading)
-        passages = []
-        sections.append({"anchor": ids[0], "title": title, "passages": passages})
-    for child in children:
-        collect(child, sections, passages)
+def name_of(node: nodes.Node, numbers: dict[str, str]) -> tuple[str, str] | None:
+    """Return the anchor and title of a section, a numbered box or a documented name."""
+    if not isinstance(node, nodes.Element) or not node.children:
+        return None
+    heading = node.children[0]
+    if isinstance(heading, addnodes.desc_signature) and heading["ids"]:
+        return heading["ids"][0], heading["fullname"]
+    if not isinstance(heading, nodes.title) or not node["ids"]:
+        return None
+    anchor = node["ids"][0]
+    title = plain_text(heading).strip()
+    if anchor in numbers:
+        kind = node.get("realtype", "exercise").capitalize()
+        title = f"{kind} {numbers[anchor]} {title}"
+    return anchor, title
+
+
+def collect(doctree: nodes.document, numbers: dict[str, str]) -> list[dict[str, Any]]:
+    """Return a record for each thing that has a name, with the passages that belong to it."""
+    sections = []
+
+    def visit(node: nodes.Node, passages: list[str]) -> None:
+        if isinstance(node, nodes.paragraph | nodes.caption | nodes.term | nodes.row):
+            passages.append(plain_text(node))
+            return
+        if name := name_of(node, numbers):
+            anchor, title = name
+            passages = []
+            sections.append({"anchor": anchor, "title": title, "passages": passages})
+        for child in node.children:
+            visit(child, passages)
+
+    visit(doctree, [])
+    return sections
 
 
 def write_passages(
@@ -82,8 +101,11 @@ def write_passages(
     context["searched_pages"] = sorted(app.env.found_docs)
     if doctree is None:
         return
-    sections: list[dict[str, Any]] = []
-    collect(doctree, sections, [])
+    numbers = {}
+    for numbered in app.env.toc_fignumbers.get(page, {}).values():
+        for anchor, number in numbered.items():
+            numbers[anchor] = ".".join(map(str, number))
+    sections = collect(doctree, numbers)
     url = app.builder.get_target_uri(page)
     record = json.dumps({"url": url, "sections": sections}, ensure_ascii=False)
     path = Path(app.outdir, "_search", f"{page}.js")

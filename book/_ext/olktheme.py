@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
+from myst_nb.sphinx_ import HideCodeCellNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
@@ -35,7 +36,7 @@ def open_fold(writer: HTML5Translator, node: Fold) -> None:
     writer.body.append(writer.starttag(node, "details", CLASS="admonition"))
 
 
-def close_fold(writer: HTML5Translator, node: Fold) -> None:
+def close_fold(writer: HTML5Translator, node: nodes.Element) -> None:
     writer.body.append("</details>\n")
 
 
@@ -45,6 +46,13 @@ def open_fold_title(writer: HTML5Translator, node: FoldTitle) -> None:
 
 def close_fold_title(writer: HTML5Translator, node: FoldTitle) -> None:
     writer.body.append("</summary>\n")
+
+
+def open_hidden_cell(writer: HTML5Translator, node: HideCodeCellNode) -> None:
+    """As MyST-NB's own, less the label that hides these words from a screen reader."""
+    writer.body.append(writer.starttag(node, "details", CLASS="admonition hide"))
+    writer.body.append(f'<summary><span class="collapsed">{node["prompt_show"]}</span>')
+    writer.body.append(f'<span class="expanded">{node["prompt_hide"]}</span></summary>')
 
 
 class Proof(SphinxDirective):
@@ -74,13 +82,13 @@ def trim_docstrings(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def fold_boxes(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Fold the boxes of class ``dropdown``. A link in a title would steal the click, so it goes."""
+    """Fold the boxes of class ``dropdown``."""
     for box in list(doctree.findall(nodes.Element)):
         if isinstance(box, nodes.admonition | solution_node) and "dropdown" in box["classes"]:
-            title, *body = box.deepcopy().children
-            for link in list(title.findall(nodes.reference)):
-                link.parent.replace(link, link.children)
-            box.replace_self(Fold("", FoldTitle("", "", *title.children), *body))
+            title = FoldTitle("", "", *box.children[0].children)
+            if isinstance(box, solution_node):  # its own title is a link, which steals the click
+                title = FoldTitle(text="Solution")
+            box.replace_self(Fold("", title, *box.children[1:]))
 
 
 def wrap_tables(app: Sphinx, doctree: nodes.document, docname: str) -> None:
@@ -102,10 +110,13 @@ def drop_theme_options(app: Sphinx, config: Config) -> None:
 
 
 def prepare_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Drop the files that ours replace, and list the chapters with their numbers set apart."""
+    """Drop the files that ours replace, mend two roles, and list the chapters."""
     for key in "css_files", "script_files":
         context[key] = [file for file in context[key] if not REPLACED.match(str(file.filename))]
+    if "body" in context:  # docutils fills the bibliography's list with a role that ARIA withdrew
+        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
     chapters = context["toctree"](maxdepth=1, includehidden=True, titles_only=True)
+    chapters = chapters.replace(' role="heading"', "")  # invalid without a level
     context["chapters"] = re.sub(r'">(\d+) ', r'"><span class="olk-number">\1</span> ', chapters)
 
 
@@ -129,11 +140,12 @@ def copy_fonts(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for extension in "sphinx_proof", "olkmath", "olksearch":
+    for extension in "myst_nb", "sphinx_proof", "olkmath", "olksearch":
         app.setup_extension(extension)
     app.add_directive_to_domain("prf", "proof", Proof, override=True)
     app.add_node(Fold, html=(open_fold, close_fold))
     app.add_node(FoldTitle, html=(open_fold_title, close_fold_title))
+    app.add_node(HideCodeCellNode, html=(open_hidden_cell, close_fold), override=True)
     app.add_css_file("fonts/fonts.css")
     app.connect("config-inited", state_version)
     app.connect("config-inited", drop_theme_options)

@@ -7,12 +7,17 @@ import { runInThisContext } from "node:vm";
 
 const folder = process.argv[2];
 
-/** Run one of MathJax's files. Under our package.json, `require` would take it for a module. */
+/**
+ * Run one of MathJax's files. Under our package.json, `require` would take it for a module.
+ * @param {string} path
+ */
 function load(path) {
   runInThisContext(readFileSync(path, "utf8"), path);
 }
 
-globalThis.MathJax = {
+/** @type {{MathJax?: any}} */
+const scope = Object(globalThis);
+scope.MathJax = {
   loader: {
     paths: { mathjax: folder },
     require: load,
@@ -21,6 +26,7 @@ globalThis.MathJax = {
   startup: { typeset: false },
   tex: {
     packages: { "[-]": ["noundefined", "noerrors"] },
+    /** @type {(jax: unknown, error: Error) => never} */
     formatError(jax, error) {
       throw error;
     },
@@ -28,7 +34,7 @@ globalThis.MathJax = {
   chtml: { adaptiveCSS: false, fontURL: "fonts", matchFontHeight: false },
 };
 load(`${folder}/startup.js`);
-const { MathJax } = globalThis;
+const { MathJax } = scope;
 await MathJax.startup.promise;
 const { adaptor } = MathJax.startup;
 
@@ -39,6 +45,6 @@ for await (const line of createInterface({ input: process.stdin })) {
     const html = adaptor.outerHTML(MathJax.tex2chtml(tex, { display }));
     console.log(JSON.stringify({ html }));
   } catch (error) {
-    console.log(JSON.stringify({ error: error.message }));
+    console.log(JSON.stringify({ error: /** @type {Error} */ (error).message }));
   }
 }

@@ -98,7 +98,7 @@
     const results = find(patterns);
     list.append(...results.map((result) => describe(result, anyWord)));
     const count = results.length;
-    status.textContent = `Found in ${count || "no"} ${count === 1 ? "section" : "sections"}.`;
+    status.textContent = `${count || "No"} ${count === 1 ? "result" : "results"}.`;
   }
 
   field.value = new URLSearchParams(location.search).get("q") ?? "";

@@ -95,7 +95,21 @@
     }
   }
 
+  /** A formula cannot break, so one that is longer than a line gets a line that scrolls. */
+  function setLongFormulasApart() {
+    const formulas = all("article p > :is(.math, .olk-unbroken)");
+    const long = formulas.filter((formula) => {
+      const line = formula.parentElement?.clientWidth ?? Infinity;
+      return formula.checkVisibility() && Math.max(formula.offsetWidth, formula.scrollWidth) > line;
+    });
+    for (const formula of formulas) {
+      formula.classList.toggle("olk-scroll", long.includes(formula));
+      formula.removeAttribute("tabindex");
+    }
+  }
+
   function fitToColumn() {
+    setLongFormulasApart();
     stackCrampedTables();
     markScrollers();
   }
@@ -114,13 +128,6 @@
   function closeDrawerAfterChoice({ target }) {
     if (!(target instanceof Element) || !target.closest("a")) return;
     for (const drawer of all(".olk-side:popover-open")) drawer.hidePopover();
-  }
-
-  function unfoldForPrint() {
-    const folds = all("details:is(.admonition, .below-input):not([open])");
-    for (const fold of folds) fold.setAttribute("open", "");
-    const refold = () => folds.forEach((fold) => fold.removeAttribute("open"));
-    addEventListener("afterprint", refold, { once: true });
   }
 
   function start() {
@@ -147,5 +154,4 @@
   addEventListener("DOMContentLoaded", start);
   addEventListener("click", closeDrawerAfterChoice);
   addEventListener("scroll", markCurrentSection, { passive: true });
-  addEventListener("beforeprint", unfoldForPrint);
 })();
