@@ -41,7 +41,7 @@ export class Workbench {
     const run = makeButton("Run", () => this.run());
     run.className = "olk-main";
     const help = "Shift+Enter runs. Esc, then Tab, leaves the editor.";
-    const tools = make("div", { className: "olk-tools" });
+    const tools = make("div", { className: "olk-actions" });
     tools.append(make("span", { className: "olk-help", textContent: help }));
     tools.append(
       makeButton("Restore the original", () => this.restore()),

@@ -62,8 +62,8 @@ OPERATORS = {"cos", "sin", "exp", "ln", "log", "max", "min"}
 WRAPPERS = {
     "_": "<sub>{}</sub>",
     "^": "<sup>{}</sup>",
-    r"\sqrt": '√<span class="olk-bar">{}</span>',
-    r"\bar": '<span class="olk-bar">{}</span>',
+    r"\sqrt": '√<span class="olk-overline">{}</span>',
+    r"\bar": '<span class="olk-overline">{}</span>',
     r"\hat": '<span class="olk-hat">{}</span>',
     r"\mathcal": '<span class="olk-script">{}</span>',
 }

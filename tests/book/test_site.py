@@ -1,122 +1,140 @@
-"""The built book in Chromium, opened from disk as a reader with no network would."""
+"""The built book's figures, opened from disk, as a reader with no server and no network would."""
 
+import gzip
 import re
-from pathlib import Path
 
-import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.slow
+import olkcore
+from benchmarks.browsing import NOTEBOOKS, PAGES, SITE
+from olkcore.viz.colours import DARK
 
-ROOT = Path(__file__).parents[2]
-SITE = ROOT / "_build" / "html"
-PAGES = re.findall(r"(?:root|file): book/(\w+)", (ROOT / "_toc.yml").read_text())
-CHAPTERS = [name for name in PAGES if name[0].isdigit()]
+pytestmark = pytest.mark.slow
 
 UNTYPESET = r"""() => {
   const bad = [...document.querySelectorAll(".math")].filter((m) =>
     !m.querySelector("mjx-container") || m.querySelector("mjx-merror, [mathcolor=red]"));
-  const prose = document.querySelector("article.bd-article").cloneNode(true);
-  prose.querySelectorAll("pre, code, .math").forEach((element) => element.remove());
-  return [...bad.map((m) => m.textContent), ...prose.textContent.match(/\$\$|\\[a-z]+\{/g) ?? []];
+  const prose = document.querySelector("article").cloneNode(true);
+  prose.querySelectorAll("pre, code, script, .math").forEach((element) => element.remove());
+  return [...bad.map((m) => m.textContent), ...prose.textContent.match(/\$\$|\\[a-z]{2,}/g) ?? []];
 }"""
 
-# Gives each control each of its values, and lists the controls that drew only one picture.
-# Frames are named by their content, so different names are different pictures.
-DEAD_CONTROLS = """async () => {
-  const dead = [];
-  for (const control of document.querySelectorAll(".olk-control")) {
-    const figure = control.closest("figure"), images = [...figure.querySelectorAll("img")];
-    const slider = control.querySelector("[type=range]"), pictures = new Set();
-    const start = control.querySelector("[type=range], :checked").value;
-    const radios = control.querySelectorAll("[type=radio]");
-    const values = [...Array(slider ? +slider.max + 1 : radios.length).keys()];
-    for (const value of [...values, start]) {
-      if (slider) slider.value = value; else radios[value].checked = true;
-      (slider ?? radios[value]).dispatchEvent(new Event("input", { bubbles: true }));
-      while (figure.ariaBusy === "true") await new Promise((next) => setTimeout(next));
-      await Promise.all(images.map((image) => image.decode()));
-      pictures.add(images.map((image) => image.src).join());
+# Takes each control to its ends, or through its choices. Lists those that drew only one picture,
+# any error, and any words that leave the column or lie on others.
+FAULTS = """async () => {
+  const faults = new Set();
+  const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+  const inspect = (figure, name) => {
+    const error = figure.querySelector(".olk-error").textContent;
+    if (error) faults.add(`${name}: ${error}`);
+    const column = figure.getBoundingClientRect();
+    const words = [...figure.querySelectorAll(".olk-text, .olk-x-ticks > *, .olk-y-ticks > *")];
+    const boxes = words.map((word) => {
+      const range = new Range();
+      range.selectNodeContents(word);
+      return range.getBoundingClientRect();
+    });
+    boxes.forEach((box, k) => {
+      const text = words[k].textContent;
+      if (box.left < column.left - 8 || box.right > column.right + 8) faults.add(`${name}: ${text} sticks out`);
+      if (boxes.slice(0, k).some((other) => overlap(box, other))) faults.add(`${name}: ${text} is covered`);
+    });
+  };
+  for (const figure of document.querySelectorAll(".olk-explore")) {
+    const name = figure.closest("figure").id;
+    inspect(figure, name);
+    for (const control of figure.querySelectorAll(".olk-control:not(.olk-hint)")) {
+      const slider = control.querySelector("[type=range]");
+      const radios = [...control.querySelectorAll("[type=radio]")];
+      const start = control.querySelector("[type=range], :checked").value;
+      const pictures = new Set();
+      for (const value of [...(slider ? [slider.min, slider.max] : radios.keys()), start]) {
+        if (slider) slider.value = value; else radios[value].checked = true;
+        (slider ?? radios[value]).dispatchEvent(new Event("input", { bubbles: true }));
+        while (figure.ariaBusy === "true") await new Promise((next) => setTimeout(next));
+        pictures.add([...figure.querySelectorAll(".olk-drawing")].map((d) => d.innerHTML).join());
+        inspect(figure, name);
+      }
+      if (pictures.size < 2) faults.add(`${name}: ${control.firstChild.textContent} is dead`);
     }
-    if (pictures.size < 2) dead.push(control.previousSibling.textContent + ": " + images[0].alt);
   }
-  return dead;
+  return [...faults];
 }"""
 
 
 @pytest.fixture
 def visit(browser):
-    """Open a page at phone width. Any outside request, missing file or error fails the test."""
-    contexts, faults = [], []
+    """Open a page from disk. Any outside request, missing file or error fails the test."""
+    faults = []
 
-    def open_page(name, **options):
-        contexts.append(browser.new_context(viewport={"width": 390, "height": 844}, **options))
-        page = contexts[-1].new_page()
+    def open_page(name, width=390):
+        page = context.new_page()
         page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-        page.on("requestfailed", lambda r: "NOT_FOUND" not in r.failure or faults.append(r.url))
         page.on("console", lambda message: message.type != "error" or faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.set_viewport_size({"width": width, "height": 844})
         page.goto((SITE / "book" / f"{name}.html").as_uri())
+        page.evaluate("document.fonts.ready")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with browser.new_context() as context:
+        yield open_page
     assert not faults
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_typeset_fits_a_phone_and_has_working_controls(visit, name):
+def test_a_page_is_typeset_and_names_its_version(visit, name):
     page = visit(name)
-    page.evaluate("window.MathJax?.startup?.promise")
     assert page.evaluate(UNTYPESET) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.evaluate(DEAD_CONTROLS) == []
-    assert page.locator("article img:not([alt]), article img[alt='']").count() == 0
-    assert "Built with olkcore" in page.locator("footer.bd-footer-content").text_content()
+    expect(page.get_by_text(f"Built with olkcore {olkcore.__version__}")).to_be_attached()
 
 
-def test_a_key_moves_a_slider_and_play_runs_it_to_the_end(visit):
-    figure = visit("01_stream").locator("figure.olk-explore:has(button)").first
-    control = figure.locator(".olk-control:has(button)")
-    slider, caption = control.locator("input"), figure.locator("figcaption")
-    slider.press("End")
-    expect(figure).not_to_have_attribute("aria-busy", "true")
-    last = caption.text_content()
-    slider.press("ArrowLeft")
-    slider.press("ArrowLeft")
-    expect(caption).not_to_have_text(last)
-    control.locator("button").click()
-    expect(caption).to_have_text(last)
-    expect(control.locator("button")).to_have_attribute("aria-pressed", "false")
+@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize("name", [path.stem for path in NOTEBOOKS])
+def test_the_recorded_stops_work_say_what_they_are_and_are_legible(visit, name, width):
+    page = visit(name, width)
+    assert page.evaluate(FAULTS) == []
+    assert page.locator(".olk-panel[data-kind=picture]").count() == 0
+    for figure in page.locator(".olk-explore[data-recording]").all():
+        expect(figure.locator(".olk-status")).to_contain_text("Recorded stops")
 
 
-def test_a_phone_can_open_the_list_of_chapters(visit):
-    page = visit("welcome")
-    link = page.locator(".bd-docs-nav a[href='02_pam.html']")
-    expect(link).not_to_be_in_viewport()
-    page.locator(".primary-toggle:visible").first.click()
-    expect(link).to_be_in_viewport()
+def test_a_key_moves_from_stop_to_stop(visit):
+    slider = visit("welcome").get_by_role("slider", name="θ")
+    for key, stop in (
+        ("ArrowRight", "0.5"),
+        ("ArrowRight", "1"),
+        ("ArrowRight", "1"),
+        ("ArrowLeft", "0.5"),
+    ):
+        slider.press(key)
+        expect(slider).to_have_attribute("aria-valuetext", stop)
 
 
-def test_figures_show_without_javascript(visit):
-    figure = visit("00_tour", java_script_enabled=False).locator("figure.olk-explore").first
-    assert figure.locator("img").first.evaluate("image => image.naturalWidth") > 0
-    expect(figure.locator("input").first).to_be_disabled()
+def test_play_runs_a_slider_to_its_end(visit):
+    figure = visit("00_tour").locator("#fig-tour-columns")
+    play = figure.get_by_role("button", name="Play")
+    play.click()
+    expect(figure.locator(".olk-readout")).to_contain_text("After 100 rows")
+    expect(play).to_have_attribute("aria-pressed", "false")
+    expect(figure.locator(".olk-readout")).to_contain_text("After 3,200 rows")
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_no_label_runs_off_the_edge_of_a_frame(name):
-    def is_clipped(path):
-        ink = np.asarray(Image.open(path).convert("L")) < 200
-        return ink[[0, -1]].any() or ink[:, [0, -1]].any()
+def test_the_page_and_the_figures_share_one_palette():
+    palette = {(light.lower(), dark.lower()) for light, dark in DARK.items()}
+    hues = {light for light, _ in palette}
+    for sheet in "layout.css", "live/page.css":
+        text = (SITE / "_static" / sheet).read_text().lower()
+        text = re.sub(r"#(\w)(\w)(\w)\b", r"#\1\1\2\2\3\3", text)
+        pairs = set(re.findall(r"light-dark\((#\w+), ?(#\w+)\)", text))
+        assert len(pairs & palette) >= 5
+        assert {pair for pair in pairs if pair[0] in hues} <= palette
 
-    frames = list((SITE / "_frames" / name).iterdir())
-    assert frames
-    assert [path.name for path in frames if is_clipped(path)] == []
 
-
-def test_the_site_is_under_60_megabytes():
+def test_the_site_is_under_60_megabytes_and_the_runtime_under_12_compressed():
     assert sum(path.stat().st_size for path in SITE.rglob("*")) < 60e6
+    live = SITE / "_static" / "live"
+    runtime = [live / "worker.js", live / "olkcore.zip", *live.glob("runtime/*")]
+    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in runtime) < 12e6

@@ -1,5 +1,6 @@
-"""The notebooks as stored. `make refresh` mends whatever fails here."""
+"""The notebooks as stored. `make refresh` mends their outputs."""
 
+import re
 from pathlib import Path
 
 import nbformat
@@ -20,3 +21,12 @@ def test_every_cell_has_been_run_and_stores_only_text(path):
         assert output.output_type != "error"
         assert output.get("name") != "stderr"
         assert all(kind.startswith("text/") for kind in output.get("data", {}))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_figure_has_a_caption_and_no_check_that_an_edit_could_trip(path):
+    for cell in nbformat.read(path, 4).cells:
+        if cell.cell_type == "code" and re.search(r"^explore\(", cell.source, re.M):
+            assert cell.metadata.mystnb.figure.name.startswith("fig-")
+            assert cell.metadata.mystnb.figure.caption
+            assert not re.search(r"^\s*assert ", cell.source, re.M), cell.source

@@ -93,7 +93,7 @@ def _entry(label: str, marks: list[Mark]) -> str:
 
 
 def _axis(name: str, label: str, ticks: list[tuple[float, str]]) -> str:
-    spans = "".join(f'<span style="--at:{share:.2%}">{text}</span>' for share, text in ticks)
+    spans = "".join(f'<span style="--at:{share:z.2%}">{text}</span>' for share, text in ticks)
     return (
         f'<div class="olk-{name}-ticks" aria-hidden="true">{spans}</div>'
         f'<div class="olk-{name}-label">{to_html(label, strict=True)}</div>'

@@ -1,8 +1,10 @@
-"""The half of the recorder that sets the stage: limits, scales, ticks, titles and the legend."""
+"""The recorder's stage: limits, scales, ticks, titles and the legend."""
 
+import itertools
 from typing import Any
 
 from olkcore._base.checks import check_choice, check_number
+from olkcore.viz import colours
 from olkcore.viz._drawing.axis import Axis
 from olkcore.viz._drawing.marks import Mark
 
@@ -18,6 +20,9 @@ class Stage:
     def __init__(self) -> None:
         self.x = Axis()
         self.y = Axis()
+        self.marks: list[Mark] = []
+        self._line_colours = itertools.cycle(colours.SERIES)
+        self._area_colours = itertools.cycle(colours.SERIES)
         self.heading = ""
         self.equal = False
         self.bare = False

@@ -34,7 +34,7 @@ export class Figure {
     this.draw = draw;
     this.body = find(root, ".olk-figure", HTMLElement);
     this.resetButton = makeButton("Reset", () => this.reset());
-    this.tools = make("div", { className: "olk-tools" });
+    this.tools = make("div", { className: "olk-actions" });
     this.tools.append(this.resetButton);
     this.error = make("div", { className: "olk-error", role: "alert" });
     root.append(this.tools, this.error);
