@@ -45,10 +45,6 @@ def box_minimum(K: Array, target: Array, low: Array, high: Array, start: Array) 
     Once they are at their best, the fixed coefficient that most wants to move is freed. If none
     wants to, the optimality conditions hold and the duality gap is zero.
 
-    References
-    ----------
-    Nocedal and Wright (2006), Numerical Optimization, section 16.5.
-
     Examples
     --------
     >>> box_minimum(np.eye(2), np.array([0.5, 3]), np.zeros(2), np.ones(2), np.zeros(2)).round(6)
