@@ -34,7 +34,7 @@ test-all: test  ## add a build from nothing, the browser, Dask and the wheel
 refresh: $(READY)  ## store the notebooks' text outputs; NOTEBOOKS=book/x.ipynb for just one
 	"$(BIN)/python" book/_ext/chapters.py $(NOTEBOOKS)
 
-bench: html  ## measure speed; leave the machine idle meanwhile
+bench: $(RUNTIME)  ## measure speed; leave the machine idle meanwhile
 	$(call run,*_speed)
 
 bench-accuracy: $(READY)  ## measure accuracy on the public data in OLK_DATA

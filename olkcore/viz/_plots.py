@@ -56,7 +56,7 @@ def plot_boundary(
 def plot_spread(ax: "Axes", x: Any, runs: Any, **options: Any) -> None:
     """Draw the mean of ``runs`` (a row for each seed) in a band of one standard deviation."""
     mean, spread = np.mean(runs, axis=0), np.std(runs, axis=0)
-    (line,) = ax.plot(x, mean, **options)
+    line = ax.plot(x, mean, **options)[0]
     ax.fill_between(x, mean - spread, mean + spread, color=line.get_color(), alpha=0.18, lw=0)
 
 

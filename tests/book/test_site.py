@@ -1,12 +1,12 @@
 """The built book's figures, opened from disk, as a reader with no server and no network would."""
 
-import gzip
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 import olkcore
+from benchmarks.book_speed import megabytes
 from benchmarks.browsing import NOTEBOOKS, PAGES, SITE
 from olkcore.viz.colours import DARK
 
@@ -38,8 +38,10 @@ FAULTS = """async () => {
     });
     boxes.forEach((box, k) => {
       const text = words[k].textContent;
-      if (box.left < column.left - 8 || box.right > column.right + 8) faults.add(`${name}: ${text} sticks out`);
-      if (boxes.slice(0, k).some((other) => overlap(box, other))) faults.add(`${name}: ${text} is covered`);
+      const isOutside = box.left < column.left - 8 || box.right > column.right + 8;
+      const isCovered = boxes.slice(0, k).some((other) => overlap(box, other));
+      if (isOutside) faults.add(`${name}: ${text} sticks out`);
+      if (isCovered) faults.add(`${name}: ${text} is covered`);
     });
   };
   for (const figure of document.querySelectorAll(".olk-explore")) {
@@ -134,7 +136,6 @@ def test_the_page_and_the_figures_share_one_palette():
 
 
 def test_the_site_is_under_60_megabytes_and_the_runtime_under_12_compressed():
-    assert sum(path.stat().st_size for path in SITE.rglob("*")) < 60e6
-    live = SITE / "_static" / "live"
-    runtime = [live / "worker.js", live / "olkcore.zip", *live.glob("runtime/*")]
-    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in runtime) < 12e6
+    runtime, site = megabytes()
+    assert runtime < 12
+    assert site < 60

@@ -1,7 +1,5 @@
 """A recorded drawing as HTML and SVG. ``static/figure.css`` lays it out."""
 
-import re
-from html import unescape
 from typing import TypedDict
 
 from olkcore.viz._drawing.axis import Axis
@@ -44,10 +42,8 @@ def to_panel(ax: Recorder) -> Panel:
         x_ticks = ax.x.labelled_ticks(x["start"], x["end"])
         y_ticks = ax.y.labelled_ticks(y["start"], y["end"])
         stage += _axis("x", ax.x.label, x_ticks) + _axis("y", ax.y.label, y_ticks)
-        style += f"--letters:{_longest_line(y_ticks)};"
-        style += f"--lines:{max([label.count(chr(10)) + 1 for _, label in x_ticks], default=0)};"
     if ax.equal:
-        style += f"--shape:{abs((x['end'] - x['start']) / (y['end'] - y['start'])):.4f}"
+        style = f"--shape:{abs((x['end'] - x['start']) / (y['end'] - y['start'])):.4f}"
     kind = "bare" if ax.bare else "axes"
     return Panel(kind=kind, style=style, stage=stage, drawing=_drawing(ax, x, y), x=x, y=y)
 
@@ -93,13 +89,11 @@ def _entry(label: str, marks: list[Mark]) -> str:
 
 
 def _axis(name: str, label: str, ticks: list[tuple[float, str]]) -> str:
+    """The ticks float at their places, so an unseen copy of their labels keeps room for them."""
     spans = "".join(f'<span style="--at:{share:z.2%}">{text}</span>' for share, text in ticks)
+    room = "".join(f"<span>{text}</span>" for _, text in ticks)
     return (
+        f'<div class="olk-{name}-room">{room}</div>'
         f'<div class="olk-{name}-ticks" aria-hidden="true">{spans}</div>'
         f'<div class="olk-{name}-label">{to_html(label, strict=True)}</div>'
     )
-
-
-def _longest_line(ticks: list[tuple[float, str]]) -> int:
-    text = unescape(re.sub("<.*?>", "", "\n".join(label for _, label in ticks)))
-    return max(map(len, text.split("\n")))
