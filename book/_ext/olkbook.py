@@ -65,7 +65,7 @@ def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
 
 def install_runtime(app: Sphinx) -> None:
     if app.builder.format == "html":
-        runtime.install(Path(app.outdir, "_static", "live"))
+        runtime.install(Path(app.outdir, "_static"))
 
 
 def add_figure_files(

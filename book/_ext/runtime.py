@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 RUNTIME = ROOT / "_runtime"
 PYODIDE = ROOT / "node_modules" / "pyodide"
+LIBRARY = "python_stdlib.zip"
 SCRIPTS = ROOT / "book" / "_js"
 
 #: The part of the library that imports with NumPy alone, and so can run in the page.
@@ -37,7 +38,8 @@ def node(*arguments: str | Path) -> None:
 def prepare() -> None:
     """Fetch NumPy for WebAssembly, and put it beside the interpreter that npm fetched."""
     shutil.rmtree(RUNTIME, ignore_errors=True)
-    RUNTIME.mkdir()
+    files = RUNTIME / "files"
+    files.mkdir(parents=True)
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", folder]
         command += ["--no-deps", "--only-binary=:all:", "--python-version=3.14"]
@@ -45,22 +47,27 @@ def prepare() -> None:
         command += ["--requirement", str(ROOT / "book" / "runtime.txt")]
         subprocess.run(command, check=True)
         (wheel,) = Path(folder).glob("*.whl")
-        library = "python_stdlib.zip"
-        node(
-            SCRIPTS / "slim.js", wheel, RUNTIME / "numpy.zip", PYODIDE / library, RUNTIME / library
-        )
+        (RUNTIME / "licence.txt").write_bytes(licences_in(wheel))
+        node(SCRIPTS / "slim.js", wheel, files / "numpy.zip", PYODIDE / LIBRARY, files / LIBRARY)
     for name in "pyodide.asm.wasm", "pyodide-lock.json":
-        shutil.copyfile(PYODIDE / name, RUNTIME / name)
+        shutil.copyfile(PYODIDE / name, files / name)
 
 
-def install(folder: Path) -> None:
-    """Put all that a page's figures load into a folder of the site."""
-    shutil.copytree(RUNTIME, folder / "runtime", dirs_exist_ok=True)
-    with zipfile.ZipFile(folder / "olkcore.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+def licences_in(wheel: Path) -> bytes:
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if ".dist-info/licenses/" in name]
+        return b"\n\n".join(name.encode() + b"\n\n" + archive.read(name) for name in names)
+
+
+def install(static: Path) -> None:
+    """Put all that a page's figures load, and its licences, among the site's static files."""
+    shutil.copytree(RUNTIME / "files", static / "live" / "runtime", dirs_exist_ok=True)
+    with zipfile.ZipFile(static / "live" / "olkcore.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for pattern in LAYER_1:
             for path in sorted(ROOT.glob(f"olkcore/{pattern}")):
                 archive.write(path, path.relative_to(ROOT))
-    node(SCRIPTS / "bundle.js", folder)
+    node(SCRIPTS / "bundle.js", static)
+    shutil.copyfile(RUNTIME / "licence.txt", static / "licences" / "numpy.txt")
 
 
 if __name__ == "__main__":

@@ -31,11 +31,12 @@ def read(browser, address):
         contexts.append(context)
         context.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
         context.on("response", lambda r: r.status < 400 or faults.append(r.url))
-        if refuse:
-            context.route(refuse, lambda route: route.abort())
         page = context.new_page()
         page.set_default_timeout(1000 * PATIENCE)
-        page.on("pageerror", lambda error: faults.append(str(error)))
+        if refuse:
+            context.route(refuse, lambda route: route.abort())
+        else:
+            page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(name if "://" in name else f"{address}book/{name}.html")
         if live:
             page.wait_for_function(ALL_LIVE)

@@ -21,7 +21,9 @@ export function find(root, selector, type) {
  * @returns {T[]}
  */
 export function findAll(root, selector, type) {
-  return [...root.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
+  return [...root.querySelectorAll(selector)].flatMap((found) =>
+    found instanceof type ? [found] : [],
+  );
 }
 
 /**
