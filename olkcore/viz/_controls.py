@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -167,8 +168,12 @@ class ListControl:
     def value(self, setting: int) -> Any:
         return self.values[setting]
 
-    def text(self, setting: int) -> str:
-        return spell_apart(self.values)[setting]
+    def text(self, setting: float) -> str:
+        return self._texts[int(setting)]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return spell_apart(self.values)
 
     def stops(self, count: int) -> list[int]:
         return list(range(len(self.values)))

@@ -79,10 +79,12 @@ def _control(control: Control, play: bool) -> str:
         texts = [control.text(k) for k in range(len(control.values))]
         body = _choices(spoken, texts, control.start)
     else:
-        text = escape(control.text(control.start))  # type: ignore[arg-type]
+        text = escape(control.text(control.start))
+        width = max(len(control.text(stop)) for stop in control.stops(40))
         body = (
             f'<input type="range" aria-label="{spoken}" aria-valuetext="{text}" '
-            f'{_track(control)} autocomplete="off" disabled><output aria-live="off">{text}</output>'
+            f'{_track(control)} autocomplete="off" disabled>'
+            f'<output aria-live="off" style="--letters:{width}">{text}</output>'
         )
     if play:
         body += (

@@ -61,17 +61,19 @@ export class PointSet {
     const count = setting.length;
     if (count !== start.length && !(add && FEWEST_POINTS <= count && count <= most)) return;
     if (!setting.every((point) => point?.length === 4 && [...point].every(Number.isFinite))) return;
-    this.setting = /** @type {Point[]} */ (setting).map(([x, y, label, marked], k) => {
-      const first = start[k] ?? start[0];
-      const [newX, newY] = this.layers[0].surface.nearestInside(x, y);
-      const mayMove = (/** @type {string} */ axis) => add || this.spec.move.includes(axis);
-      return [
-        x !== first[0] && mayMove("x") ? newX : first[0],
-        y !== first[1] && mayMove("y") ? newY : first[1],
-        label > 0 ? 1 : -1,
-        marked ? 1 : 0,
-      ];
-    });
+    this.setting = setting.map(
+      /** @returns {Point} */ ([x, y, label, marked], k) => {
+        const first = start[k] ?? start[0];
+        const [newX, newY] = this.layers[0].surface.nearestInside(x, y);
+        const mayMove = (/** @type {string} */ axis) => add || this.spec.move.includes(axis);
+        return [
+          x !== first[0] && mayMove("x") ? newX : first[0],
+          y !== first[1] && mayMove("y") ? newY : first[1],
+          label > 0 ? 1 : -1,
+          marked ? 1 : 0,
+        ];
+      },
+    );
     this.place();
   }
 

@@ -122,7 +122,8 @@ export class Surface {
     const adder = layers.find((other) => other.points.spec.add);
 
     if (points.spec.move === "y") {
-      this.follow(event, this.stroke(points, pressed), () => this.stroke(points, pressed)(pressed));
+      const stroke = this.stroke(points, pressed);
+      this.follow(event, stroke, () => stroke(pressed));
     } else if (isOnPoint) {
       points.chosen = k;
       const drag = (/** @type {Place} */ { left, up }) => {
@@ -148,20 +149,28 @@ export class Surface {
 
   /**
    * Return a function that sets the height of each point that a stroke passes.
+   * A stroke that stays by one point moves that point.
    * @param {PointSet} points
    * @param {Place} from
    */
   stroke(points, from) {
+    const lefts = points.setting.map(([x, y]) => this.placeOf(x, y).left);
+    const nearestTo = (/** @type {Place} */ place) => {
+      const distances = lefts.map((left) => Math.abs(left - place.left));
+      return distances.indexOf(Math.min(...distances));
+    };
+    points.chosen = nearestTo(from);
+    let hasLeft = false;
     return (/** @type {Place} */ to) => {
-      const lefts = points.setting.map(([x, y]) => this.placeOf(x, y).left);
+      if (!hasLeft) points.move(points.chosen, this.valuesAt(from));
+      hasLeft ||= nearestTo(to) !== points.chosen;
+      const isAtAnEnd = to.left <= lefts[0] || to.left >= lefts[lefts.length - 1];
+      if (!hasLeft || isAtAnEnd) points.move(nearestTo(to), this.valuesAt(to));
       lefts.forEach((left, k) => {
         const share = (left - from.left) / (to.left - from.left);
         const up = from.up + share * (to.up - from.up);
         if (0 <= share && share <= 1) points.move(k, this.valuesAt({ left, up }));
       });
-      const distances = lefts.map((left) => Math.abs(left - to.left));
-      points.chosen = distances.indexOf(Math.min(...distances));
-      points.move(points.chosen, this.valuesAt(to));
       points.update();
       from = to;
     };
