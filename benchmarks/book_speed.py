@@ -23,8 +23,27 @@ from benchmarks import browsing
 from benchmarks.browsing import ALL_LIVE, LIVE_PAGES, ROOT, SITE
 from benchmarks.common import target, write_table
 
-#: The figures that evaluate formulas, with no learner to run and no sample to draw.
-CLOSED_FORMS: set[str] = set()
+#: The figures that evaluate formulas, with no loop of learning and no simulation.
+CLOSED_FORMS = [
+    "fig-pa-projection",
+    "fig-pa-hinge",
+    "fig-pa-step",
+    "fig-pam-means",
+    "fig-pam-moves",
+    "fig-fourier-lift",
+    "fig-fourier-bumps",
+    "fig-regret-tangent",
+    "fig-loss-cut",
+    "fig-loss-risk",
+    "fig-loss-heights",
+    "fig-loss-drawn",
+    "fig-svm-readings",
+    "fig-gibbs-forget",
+    "fig-gibbs-objective",
+    "fig-gibbs-balls",
+    "fig-gibbs-underflow",
+    "fig-unlearning-ellipse",
+]
 
 WATCH_THE_START = """new MutationObserver(() => {
   if (document.querySelector("[data-state=live]")) window.liveAt ??= performance.now();
@@ -137,7 +156,10 @@ def main() -> None:
     minutes = build_time() / 60
     runtime, site = megabytes()
     rows: list[dict[str, Any]] = []
-    paints, starts, moves, in_lab = {}, {}, {}, {}
+    paints: dict[str, float] = {}
+    starts: dict[str, float] = {}
+    moves: dict[str, float] = {}
+    in_lab: dict[str, float] = {}
     with browsing.chromium() as browser, browsing.book_server(SITE) as address:
         for name in LIVE_PAGES:
             paints[name], starts[name], times = measure_page(browser, f"{address}book/{name}.html")
