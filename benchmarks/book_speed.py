@@ -1,7 +1,8 @@
 """How quickly the book builds, comes to life and follows the hand. All times are by the clock.
 
 The book is built from nothing, with the runtime already fetched, and served over loopback to
-headless Chromium. Each page is opened three times with an empty cache, and the median is kept.
+headless Chromium. Each page is opened five times, in an idle tab with an empty cache, and the
+median is kept.
 
 A move is timed from its input event until the screen's next frame after the answer has been
 painted. Each slider goes to 40 random places, each row of buttons through its choices, and each
@@ -112,10 +113,11 @@ def move_time(figure: Locator) -> float:
 def measure_page(browser: Browser, url: str) -> tuple[float, float, dict[str, float]]:
     """Return the seconds to the first paint and to a live figure, and each figure's move time."""
     paints, starts, moves = [], [], {}
-    for visit in range(3):
+    for visit in range(5):
         with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
             page = context.new_page()
             page.add_init_script(WATCH_THE_START)
+            time.sleep(1.5)  # while the last tab closes and this one opens
             page.goto(url)
             page.wait_for_function(ALL_LIVE, polling=500)
             paints.append(page.evaluate(FIRST_PAINT) / 1000)
@@ -169,7 +171,7 @@ def main() -> None:
                 rows.append(
                     {"page": name, "figure": figure, "kind": kind, "ms": round(milliseconds)}
                 )
-        for name in "welcome", "08_robust_svm":
+        for name in "welcome", "03_fourier", "10_gibbs":
             notebook = ROOT / "book" / f"{name}.ipynb"
             with (
                 tempfile.TemporaryDirectory() as folder,
@@ -190,7 +192,12 @@ def main() -> None:
                 f"{max(paints.values()):.1f} s at worst",
                 all(paints[name] < starts[name] for name in LIVE_PAGES),
             ),
-            summary("Dragging in JupyterLab: Welcome and Chapter 8", in_lab, 100, "ms"),
+            summary(
+                "Dragging in JupyterLab: the first figures of Welcome and Chapters 3 and 10",
+                in_lab,
+                100,
+                "ms",
+            ),
             target("The runtime, compressed", "≤ 12 MB", f"{runtime:.1f} MB", runtime <= 12),
             target("The whole site", "≤ 60 MB", f"{site:.0f} MB", site <= 60),
             target("A clean build", "≤ 2.5 min", f"{minutes:.1f} min", minutes <= 2.5),

@@ -88,6 +88,22 @@ def make_gaussians(
     return X, y
 
 
+def make_spirals(n_samples: int, *, random_state: Any = None) -> tuple[Array, Array]:
+    """Draw noisy points on two arms, labelled ±1, that curl around each other in the plane.
+
+    Examples
+    --------
+    >>> X, y = make_spirals(100, random_state=0)
+    >>> X.shape, sorted(set(y.tolist()))
+    ((100, 2), [-1, 1])
+    """
+    rng = np.random.default_rng(random_state)
+    y = np.where(rng.random(n_samples) < 0.5, 1, -1)
+    radius = np.sqrt(rng.uniform(0.1, 5, n_samples))
+    arm = radius * np.array([np.cos(2.8 * radius), np.sin(2.8 * radius)])
+    return (y * arm).T + 0.22 * rng.standard_normal((n_samples, 2)), y
+
+
 def flip_labels(y: Any, rate: float, *, random_state: Any = None) -> tuple[Array, Array]:
     """Give a share ``rate`` of the rows another class. Return the labels and a mask of those rows.
 

@@ -73,7 +73,9 @@ def add_figure_files(
 ) -> None:
     if FIGURE in context.get("body", ""):
         app.add_css_file("live/page.css")
-        app.add_js_file("live/page.js", loading_method="defer", priority=100)
+        is_live = 'id="olk-cells"' in context["body"]
+        attributes: dict[str, Any] = {"data-live": json.dumps(is_live)}
+        app.add_js_file("live/page.js", priority=100, **attributes)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

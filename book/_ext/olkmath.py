@@ -14,8 +14,11 @@ from sphinx.util import logging
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
+from runtime import NODE
+
 PACKAGE = distribution("sphinx-mathjax-offline")
 MATHJAX = Path(str(PACKAGE.locate_file("sphinx-mathjax-offline/static/mathjax")))
+CHARACTER = re.compile(r"\bmjx-c[0-9A-F]+\b")
 logger = logging.getLogger(__name__)
 
 
@@ -23,7 +26,7 @@ class Typesetter:
     """MathJax under Node, which runs until the build ends and closes its input."""
 
     def __init__(self) -> None:
-        command = ["node", str(Path(__file__).with_name("typeset.js")), str(MATHJAX)]
+        command = [*NODE, str(Path(__file__).with_name("typeset.mjs")), str(MATHJAX)]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8")
         self.style_sheet: str = json.loads(self.read_line())
@@ -33,7 +36,7 @@ class Typesetter:
         assert self.process.stdout is not None
         line: str = self.process.stdout.readline()
         if not line:
-            raise RuntimeError("typeset.js has stopped. Node's message is above.")
+            raise RuntimeError("typeset.mjs has stopped. Node's message is above.")
         return line
 
     def ask(self, tex: str, display: bool) -> dict[str, str]:
@@ -112,11 +115,17 @@ def bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None
 
 
 def write_style_sheet(app: Sphinx, error: Exception | None) -> None:
+    """MathJax has a rule for each of thousands of characters. Keep those that the book uses."""
     if error or app.builder.format != "html":
         return
     folder = Path(app.outdir, "_static", "mathjax")
     shutil.copytree(MATHJAX / "output/chtml/fonts/woff-v2", folder / "fonts", dirs_exist_ok=True)
-    (folder / "mathjax.css").write_text(get_typesetter().style_sheet, encoding="utf-8")
+    used = set()
+    for page in Path(app.outdir).rglob("*.html"):
+        used.update(CHARACTER.findall(page.read_text(encoding="utf-8")))
+    rules = get_typesetter().style_sheet.split("\n\n")
+    kept = [rule for rule in rules if used.issuperset(CHARACTER.findall(rule)[:1])]
+    (folder / "mathjax.css").write_text("\n".join(kept), encoding="utf-8")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -1,4 +1,4 @@
-"""Compiles an archive of Python. ``_js/slim.js`` runs this in the page's own interpreter."""
+"""Compiles an archive of Python. ``_js/slim.mjs`` runs this in the page's own interpreter."""
 
 import marshal
 import re
@@ -8,6 +8,7 @@ from importlib.util import MAGIC_NUMBER
 UNUSED = re.compile(
     r"/$|\.(pyi|h|c|a|pxd|pyx|build|ini|pc)$|\.dist-info/|_tests\.|/conftest\.py$"
     r"|/(tests|f2py|_examples|_pyinstaller)/"
+    r"|^(email|http|multiprocessing|wsgiref|xml|xmlrpc|_pyrepl)/|^(ftp|imap|pop|smtp)lib\.py"
 )
 
 

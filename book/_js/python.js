@@ -16,12 +16,12 @@ export class Python extends EventTarget {
   worker = null;
   /** @type {((answer: Answer | null) => void)[]} */
   waiting = [];
-
-  /** @param {string[]} sources The page's live cells, in order. */
-  constructor(sources) {
-    super();
-    this.sources = sources;
-  }
+  /**
+   * The page's live cells, in order.
+   * @type {string[]}
+   */
+  sources = [];
+  hasSentSources = false;
 
   /** Start afresh. That is also the only way to stop a loop, on a host that shares no memory. */
   start() {
@@ -39,7 +39,7 @@ export class Python extends EventTarget {
       else if (data === "crashed") this.start();
       else this.waiting.shift()?.(JSON.parse(data));
     };
-    this.worker.postMessage(JSON.stringify(this.sources));
+    this.hasSentSources = false;
   }
 
   /**
@@ -49,6 +49,8 @@ export class Python extends EventTarget {
    */
   async ask(request) {
     if (!this.worker) return null;
+    if (!this.hasSentSources) this.worker.postMessage(JSON.stringify(this.sources));
+    this.hasSentSources = true;
     this.worker.postMessage(JSON.stringify(request));
     return new Promise((resolve) => this.waiting.push(resolve));
   }

@@ -4,12 +4,17 @@ import { loadPyodide } from "pyodide";
 // @ts-expect-error The package declares no types for this file.
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 
+const WASM = "application/wasm";
+
 // Pyodide needs the host to know WebAssembly's media type, and hangs if that file fails to load.
 const instantiate = WebAssembly.instantiateStreaming;
-WebAssembly.instantiateStreaming = async (response, imports) => {
+WebAssembly.instantiateStreaming = async (source, imports) => {
   try {
-    const headers = { "Content-Type": "application/wasm" };
-    return await instantiate(new Response((await response).body, { headers }), imports);
+    let response = await source;
+    if (response.headers.get("Content-Type") !== WASM) {
+      response = new Response(response.body, { headers: { "Content-Type": WASM } });
+    }
+    return await instantiate(response, imports);
   } catch (error) {
     postMessage("failed");
     throw error;
@@ -26,32 +31,30 @@ async function download(name, cache) {
   return response.arrayBuffer();
 }
 
-/**
- * @param {string} sources
- * @returns {Promise<(request: string) => string>}
- */
-async function start(sources) {
+/** @returns {Promise<(sources: string) => (request: string) => string>} */
+async function start() {
   const [python, ...archives] = await Promise.all([
     loadPyodide({ indexURL: new URL("runtime/", import.meta.url).href, createPyodideModule }),
     download("runtime/numpy.zip", "default"),
     download("olkcore.zip", "no-cache"),
   ]);
   for (const archive of archives) python.unpackArchive(archive, "zip");
-  const open = python.runPython(`
+  return python.runPython(`
 import json
 from olkcore.viz._cells import Cells
 lambda sources: Cells(json.loads(sources)).answer`);
-  return open(sources);
 }
 
+const started = start();
+started.then(
+  () => postMessage("ready"),
+  () => postMessage("failed"),
+);
+
 onmessage = ({ data: sources }) => {
-  const started = start(sources);
-  started.then(
-    () => postMessage("ready"),
-    () => postMessage("failed"),
-  );
+  const opened = started.then((open) => open(sources));
   onmessage = async ({ data: request }) => {
-    const answer = await started;
+    const answer = await opened;
     try {
       postMessage(answer(request));
     } catch {

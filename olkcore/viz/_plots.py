@@ -1,5 +1,6 @@
 """Plots and tables that several chapters share."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -70,6 +71,7 @@ def table(frame: "DataFrame", digits: int | None = None) -> None:
         options["float_format"] = f"{{:z.{digits}f}}".format
     frame = frame.rename_axis(columns=[None] * frame.columns.nlevels)
     markup = frame.to_html(border=0, classes="olk-table", justify="unset", **options)
+    markup = re.sub(r"(?<=<td>)-(?=\d)", "−", markup)
     import_extra("IPython.display", "notebook").display(
         {"text/html": markup, "text/plain": frame.to_string(**options)}, raw=True
     )

@@ -42,6 +42,8 @@ def check(figure, twin):
     where = f"{query['figure']} at {twin.describe(settings)}"
     assert page["error"] == "", where
     assert page["readouts"][0] == page["readouts"][1], where
+    if "may vary by computer" in frame["readout"]:  # a chaotic run, as the reader is told
+        return tuple(page["shown"])
     for shown, wanted in zip(page["shown"], page["wanted"], strict=True):
         np.testing.assert_allclose(numbers(shown), numbers(wanted), atol=GRID / 2000, err_msg=where)
     return tuple(page["shown"])

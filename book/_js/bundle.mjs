@@ -1,4 +1,4 @@
-// node bundle.js STATIC: write the page's scripts into STATIC/live, with their imports inside,
+// node bundle.mjs STATIC: write the page's scripts into STATIC/live, with their imports inside,
 // and the licences of what they hold into STATIC/licences.
 import { build } from "esbuild";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";

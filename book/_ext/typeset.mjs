@@ -8,7 +8,7 @@ import { runInThisContext } from "node:vm";
 const folder = process.argv[2];
 
 /**
- * Run one of MathJax's files. Under our package.json, `require` would take it for a module.
+ * Run one of MathJax's files, which are plain scripts.
  * @param {string} path
  */
 function load(path) {

@@ -1,4 +1,4 @@
-// node slim.js FROM TO [FROM TO ...]: copy each archive with its Python compiled, by the page's own
+// node slim.mjs FROM TO [FROM TO ...]: copy each archive with its Python compiled, by the page's own
 // interpreter, and without the parts that a page never uses. That more than halves the start.
 import { readFileSync, writeFileSync } from "node:fs";
 import { loadPyodide } from "pyodide";
