@@ -14,7 +14,7 @@ export class Python extends EventTarget {
   state = "unserved";
   /** @type {Worker | null} */
   worker = null;
-  /** @type {((answer: Answer | null) => void)[]} */
+  /** @type {{request: Request, resolve: (answer: Answer | null) => void}[]} */
   waiting = [];
   /**
    * The page's live cells, in order.
@@ -36,8 +36,8 @@ export class Python extends EventTarget {
     this.worker.onmessage = ({ data }) => {
       if (data === "ready") this.enter("ready");
       else if (data === "failed") this.end("failed");
-      else if (data === "crashed") this.start();
-      else this.waiting.shift()?.(JSON.parse(data));
+      else if (data === "crashed") this.recover();
+      else this.waiting.shift()?.resolve(JSON.parse(data));
     };
     this.hasSentSources = false;
   }
@@ -52,14 +52,20 @@ export class Python extends EventTarget {
     if (!this.hasSentSources) this.worker.postMessage(JSON.stringify(this.sources));
     this.hasSentSources = true;
     this.worker.postMessage(JSON.stringify(request));
-    return new Promise((resolve) => this.waiting.push(resolve));
+    return new Promise((resolve) => this.waiting.push({ request, resolve }));
+  }
+
+  /** After a crash, start again if the reader's code caused it. Our own would only crash again. */
+  recover() {
+    if (this.waiting[0]?.request.source === undefined) this.end("failed");
+    else this.start();
   }
 
   /** @param {State} state */
   end(state) {
     this.worker?.terminate();
     this.worker = null;
-    for (const resolve of this.waiting.splice(0)) resolve(null);
+    for (const { resolve } of this.waiting.splice(0)) resolve(null);
     this.enter(state);
   }
 

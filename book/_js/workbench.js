@@ -18,6 +18,11 @@ export class Workbench {
   source;
   /** @type {Editor | null} */
   editor = null;
+  /**
+   * The requests that have outlasted our patience.
+   * @type {Set<Promise<unknown>>}
+   */
+  overdue = new Set();
 
   /**
    * @param {Figure} figure
@@ -112,10 +117,15 @@ export class Workbench {
    * @returns {Promise<Answer | null>}
    */
   async ask(request) {
-    const timer = setTimeout(() => (this.stopButton.hidden = false), PATIENCE_MILLISECONDS);
-    const answer = await this.python.ask({ cell: this.cell, ...request });
+    const asked = this.python.ask({ cell: this.cell, ...request });
+    const timer = setTimeout(() => {
+      this.overdue.add(asked);
+      this.stopButton.hidden = false;
+    }, PATIENCE_MILLISECONDS);
+    const answer = await asked;
     clearTimeout(timer);
-    this.stopButton.hidden = true;
+    this.overdue.delete(asked);
+    this.stopButton.hidden = this.overdue.size === 0;
     this.printed.textContent = answer?.printed ?? "";
     this.editor?.mark(answer && "error" in answer ? answer : null);
     if (!answer) {
@@ -125,8 +135,9 @@ export class Workbench {
     return answer;
   }
 
-  restore() {
-    if (!this.stopButton.hidden) this.python.start();
+  async restore() {
+    if (this.overdue.size) this.python.start();
+    await Promise.all(this.overdue);
     if (this.editor) this.editor.text = this.python.sources[this.cell];
     this.editor?.mark(null);
     this.report.textContent = this.printed.textContent = "";

@@ -12,7 +12,8 @@ def test_a_slider_the_mouse_and_the_keys_redraw_a_figure(browser, tmp_path):
     with notebook_in_lab(browser, ROOT / "book" / "welcome.ipynb", tmp_path) as page:
         figure = page.locator(".olk-explore").first
         readout = figure.locator(".olk-readout")
-        figure.get_by_role("slider", name="forgotten k").fill("7")
+        figure.get_by_role("slider", name="forgotten k").fill("6")
+        figure.get_by_role("slider", name="forgotten k").press("ArrowUp")
         expect(readout).to_contain_text("of 21 not crossed out")
 
         point = figure.locator(".olk-point").first

@@ -177,6 +177,25 @@ def test_the_code_can_be_edited_broken_stopped_and_restored(read):
     expect(figure.locator(".cm-content")).to_contain_text("import numpy as np")
 
 
+def test_the_page_survives_a_crash_and_a_loop_behind_a_slow_run(read):
+    page = read("welcome")
+    figure, readout = parts(page)
+    report = figure.locator(".olk-workbench .olk-error")
+    run(figure, "import os\nos.abort()")
+    expect(report).to_contain_text("stopped")
+    page.wait_for_function(ALL_LIVE)
+
+    run(figure, "import time\ntime.sleep(3)")
+    run(figure, "while 1: 0")
+    expect(report).to_contain_text("did not call explore")
+    expect(figure.get_by_role("button", name="Stop")).to_be_visible()
+    press(figure, "Restore the original")
+    expect(report).to_be_empty()
+    page.wait_for_function(ALL_LIVE)
+    figure.get_by_role("slider", name="k").fill("17")
+    expect(readout).to_contain_text("of 11 not")
+
+
 @pytest.mark.parametrize("missing", ["worker.js", "*.wasm", "python_stdlib.zip", "numpy.zip"])
 def test_without_python_the_stops_work_and_it_can_be_tried_again(read, missing):
     page = read("welcome", live=False, refuse=f"**/{missing}")

@@ -187,7 +187,6 @@ export class Layer {
   makeHandle() {
     const k = this.handles.length;
     const handle = make("button", { type: "button", className: "olk-point" });
-    handle.dataset.lmSuppressShortcuts = "true"; // JupyterLab would take the arrow keys
     handle.addEventListener("focus", () => {
       this.points.chosen = k;
       this.points.place();

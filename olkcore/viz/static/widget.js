@@ -22,6 +22,10 @@ function render({ model, el }) {
   for (const radio of root.querySelectorAll("[name]")) {
     radio.setAttribute("name", `${radio.getAttribute("name")}${view}`);
   }
+  // JupyterLab takes the arrow keys, unless the focused element itself refuses.
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof HTMLElement) target.dataset.lmSuppressShortcuts = "true";
+  });
   el.append(root);
   new Figure(root, (settings) => {
     model.send({ view, settings });
