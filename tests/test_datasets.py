@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from scipy.stats import norm
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 
-from olkcore.datasets import NAMES, flip_labels, load_dataset, make_gaussians
+from olkcore.datasets import NAMES, flip_labels, load_dataset, make_gaussians, make_spirals
 
 SHAPES = {
     "bananas": (5300, 2),
@@ -37,6 +39,12 @@ def test_gaussians_have_the_stated_moments_and_error():
     assert np.mean(y == 1) == pytest.approx(0.3, abs=0.01)
     np.testing.assert_allclose(np.cov(X[y == -1].T), [[1, 0.5], [0.5, 1]], atol=0.03)
     assert np.mean(y * X[:, 0] < 0) == pytest.approx(norm.cdf(-1), abs=0.01)
+
+
+def test_spirals_are_told_apart_by_neighbours_and_not_by_a_line():
+    train, test = make_spirals(2000, random_state=0), make_spirals(2000, random_state=1)
+    assert KNeighborsClassifier(15).fit(*train).score(*test) > 0.95
+    assert LogisticRegression().fit(*train).score(*test) < 0.8
 
 
 def test_a_flipped_row_always_changes_class():
