@@ -1,5 +1,5 @@
 // A figure in a page or a notebook: it sends the controls' settings away, and shows the answer.
-import { find, findAll, make, makeButton } from "./dom.js";
+import { copyChildren, find, findAll, make, makeButton } from "./dom.js";
 import { Input } from "./inputs.js";
 import { PointSet } from "./points.js";
 import { Surface } from "./surface.js";
@@ -107,7 +107,8 @@ export class Figure {
       if (panel.style !== before?.style) element.style.cssText = panel.style;
       for (const part of /** @type {const} */ (["stage", "drawing"])) {
         if (panel[part] === before?.[part]) continue;
-        find(element, `.olk-${part}`, HTMLElement).innerHTML = panel[part];
+        const model = make("div", { innerHTML: panel[part] });
+        copyChildren(find(element, `.olk-${part}`, HTMLElement), model);
       }
       this.surfaces[k].rescale(panel);
     });
