@@ -81,6 +81,23 @@ def test_a_loaded_model_continues_exactly(name, path):
     assert outputs(loaded) == outputs(model)
 
 
+def arrays_in(value):
+    if isinstance(value, np.ndarray):
+        return [value]
+    if isinstance(value, list | tuple):
+        return [array for item in value for array in arrays_in(item)]
+    fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+    return [array for item in fields.values() for array in arrays_in(item)]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_fitted_arrays_are_laid_out_as_loaded_ones_are(name):
+    """On some processors a product's last digit depends on the layout."""
+    arrays = arrays_in(fitted(name))
+    assert arrays
+    assert [array.shape for array in arrays if not array.flags.c_contiguous] == []
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 @pytest.mark.parametrize("name", MODELS)
 def test_files_from_every_release_open_and_continue(name, version):
