@@ -68,7 +68,8 @@ class Sample:
         """Turn the solver's variables, a row a function, into support, coefficients and offset."""
         if self.landmarks is None:
             used = np.flatnonzero(x.any(axis=0))
-            return self.kept[used], x[:, used], x.sum(axis=1)
+            coef = x.take(used, axis=1)  # row-major, as in a loaded model, so that sums round alike
+            return self.kept[used], coef, x.sum(axis=1)
         w = x @ self.K.matrix
         return self.kept[self.landmarks], w[:, :-1] @ self.whitener.T, w[:, -1].copy()
 

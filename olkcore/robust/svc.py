@@ -78,7 +78,7 @@ class BaseRobustSVC(ClassifierMixin, BaseEstimator):
             "classes_": sample.classes,
             "support_": support,
             "support_vectors_": sample.vectors(support),
-            "dual_coef_": np.ascontiguousarray(coef),  # as when loaded, so that sums round alike
+            "dual_coef_": coef,
             "intercept_": offset,
             "_kernel": sample.kernel,
         }
