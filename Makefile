@@ -17,8 +17,8 @@ book: html  ## build the book, serve it on this machine and open it
 html: $(RUNTIME)  ## build the book
 	"$(BIN)/jupyter-book" build . --warningiserror --keep-going --quiet
 
-lab: $(READY)  ## open the chapters in JupyterLab
-	"$(BIN)/jupyter" lab book
+lab: html  ## open your own copies of the chapters, in notebooks/; LAB_OPTIONS go to JupyterLab
+	@"$(BIN)/python" book/_ext/lab.py _build/html/notebooks notebooks $(LAB_OPTIONS)
 
 test: $(READY) $(PACKAGES)  ## lint, types, unit tests, doctests and every notebook
 	"$(BIN)/ruff" check .

@@ -2,7 +2,7 @@ title: Learning, one row at a time
 author: the olkcore developers
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, _runtime, node_modules, build, dist, olkcore, tests, benchmarks, "*.egg-info"]
+exclude_patterns: [".*", _build, _runtime, notebooks, node_modules, build, dist, olkcore, tests, benchmarks, "*.egg-info"]
 bibtex_bibfiles: [book/references.bib]
 
 execute:
@@ -15,6 +15,7 @@ parse:
 sphinx:
   local_extensions:
     olkbook: book/_ext
+    olkcopies: book/_ext
     olktheme: book/_ext
   recursive_update: true
   config:
@@ -30,6 +31,7 @@ sphinx:
       - sphinx_exercise
       - sphinxcontrib.bibtex
       - olkbook
+      - olkcopies
       - olktheme
     language: en
     autodoc_typehints: none
@@ -53,6 +55,7 @@ sphinx:
     html_secnumber_suffix: " "
     html_permalinks_icon: "#"
     html_domain_indices: false
+    html_copy_source: false   # readers get the copies that olkcopies writes
     html_static_path: [book/_static]
     html_js_files: [site.js]
     html_css_files: [layout.css, book.css, boxes.css, code.css, tables.css, print.css]

@@ -12,9 +12,7 @@ half of a frame, 8 ms, for the screen. A figure's time is the median of its slow
 
 import gzip
 import subprocess
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -161,7 +159,6 @@ def main() -> None:
     paints: dict[str, float] = {}
     starts: dict[str, float] = {}
     moves: dict[str, float] = {}
-    in_lab: dict[str, float] = {}
     with browsing.chromium() as browser, browsing.book_server(SITE) as address:
         for name in LIVE_PAGES:
             paints[name], starts[name], times = measure_page(browser, f"{address}book/{name}.html")
@@ -171,13 +168,6 @@ def main() -> None:
                 rows.append(
                     {"page": name, "figure": figure, "kind": kind, "ms": round(milliseconds)}
                 )
-        for name in "welcome", "03_fourier", "10_gibbs":
-            notebook = ROOT / "book" / f"{name}.ipynb"
-            with (
-                tempfile.TemporaryDirectory() as folder,
-                browsing.notebook_in_lab(browser, notebook, Path(folder)) as page,
-            ):
-                in_lab[name] = move_time(page.locator(".olk-explore").first)
 
     write_table("book_speed", rows)
     write_table(
@@ -191,12 +181,6 @@ def main() -> None:
                 "before Python",
                 f"{max(paints.values()):.1f} s at worst",
                 all(paints[name] < starts[name] for name in LIVE_PAGES),
-            ),
-            summary(
-                "Dragging in JupyterLab: the first figures of Welcome and Chapters 3 and 10",
-                in_lab,
-                100,
-                "ms",
             ),
             target("The runtime, compressed", "≤ 12 MB", f"{runtime:.1f} MB", runtime <= 12),
             target("The whole site", "≤ 60 MB", f"{site:.0f} MB", site <= 60),

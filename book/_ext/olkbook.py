@@ -16,7 +16,10 @@ from chapters import live_cells, run_all
 
 FIGURE = '<div class="olk-explore"'
 
-executed: dict[str, str] = {}  # document name -> the notebook with its outputs, as JSON
+
+def executed_path(app: Sphinx, docname: str) -> Path:
+    """Return where a chapter is kept with its outputs, from one build to the next."""
+    return Path(app.doctreedir, "executed", f"{docname}.ipynb")
 
 
 def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
@@ -34,8 +37,9 @@ def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
                 "OLK_FRAMES_URL": url,
             }
     for path, notebook in run_all(jobs) if jobs else ():
-        bring_to_life(notebook)
-        executed[names[path]] = nbformat.writes(notebook)
+        kept = executed_path(app, names[path])
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, kept)
 
 
 def bring_to_life(notebook: NotebookNode) -> None:
@@ -55,8 +59,10 @@ def bring_to_life(notebook: NotebookNode) -> None:
 
 def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
     """Hand Sphinx the executed notebook, which goes stale with the library or a result table."""
-    if docname in executed:
-        source[0] = executed.pop(docname)
+    if Path(app.env.doc2path(docname)).suffix == ".ipynb":
+        notebook = nbformat.read(executed_path(app, docname), 4)
+        bring_to_life(notebook)
+        source[0] = nbformat.writes(notebook)
         quoted = ["book/*.ipynb"] if docname.endswith("replication") else []
         for pattern in "olkcore/**/*.py", "benchmarks/results/*.csv", *quoted:
             for path in Path(app.srcdir).glob(pattern):

@@ -6,8 +6,9 @@ import json
 from typing import Any
 
 from olkcore.viz._explore import collecting
-from olkcore.viz._figure import Figure, explain
+from olkcore.viz._figure import Figure
 from olkcore.viz._markup import figure_markup
+from olkcore.viz._mistakes import explain
 
 MOST_PRINTED = 5000  # characters
 

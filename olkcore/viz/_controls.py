@@ -1,6 +1,7 @@
 """What a reader can move: sliders, listed choices and points."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -31,7 +32,8 @@ class Slider:
         Give equal ratios equal room.
     stops : list of float, optional
         The values that the book draws in advance, for readers whose browser is not running
-        Python. By default they are the ends, the start and a few between.
+        Python. By default they are the ends, the start and a few between. Any that lie
+        outside the range are left out.
     """
 
     low: float
@@ -47,7 +49,7 @@ class Slider:
         if self.step is not None:
             check_number("step", self.step, 0, self.high - self.low, above=True)
         for stop in [] if self.stops is None else self.stops:
-            check_number("Each stop", stop, self.low, self.high)
+            check_number("Each stop", stop)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +138,8 @@ class RangeControl:
 
     @property
     def listed_stops(self) -> list[float]:
-        return [] if self.slider.stops is None else [float(stop) for stop in self.slider.stops]
+        stops = [] if self.slider.stops is None else self.slider.stops
+        return [float(stop) for stop in stops if self.slider.low <= stop <= self.slider.high]
 
     def stops(self, count: int) -> list[float]:
         """Return about ``count`` settings to record, with the start among them."""
@@ -163,7 +166,7 @@ class ListControl:
 
     @property
     def is_slider(self) -> bool:
-        return all(isinstance(v, Real) and not isinstance(v, bool) for v in self.values)
+        return all(map(_is_number, self.values))
 
     def value(self, setting: int) -> Any:
         return self.values[setting]
@@ -173,7 +176,7 @@ class ListControl:
 
     @cached_property
     def _texts(self) -> list[str]:
-        return spell_apart(self.values)
+        return spell_apart(_as_meant(self.values) if self.is_slider else self.values)
 
     def stops(self, count: int) -> list[int]:
         return list(range(len(self.values)))
@@ -221,10 +224,22 @@ def make_control(name: str, label: str, given: Any, defaults: dict[str, Any]) ->
     if isinstance(given, Points):
         return PointsControl(name, label, given)
     if isinstance(given, Slider):
-        control = RangeControl(name, label, given, given.low)
-        start = defaults.get(name, control.stops(3)[1])
-        check_number(f"The default of {name}", start, given.low, given.high)
-        return dataclasses.replace(control, start=float(start))
+        return _range_control(name, label, given, defaults)
+    return _list_control(name, label, given, defaults)
+
+
+def _range_control(name: str, label: str, slider: Slider, defaults: dict[str, Any]) -> RangeControl:
+    control = RangeControl(name, label, slider, slider.low)
+    stops = control.stops(3)
+    default = defaults.get(name, stops[len(stops) // 2])
+    check_number(f"The default of {name}", default)
+    start = min(max(default, slider.low), slider.high)
+    if start != default:
+        print(f"The default {name}={default:g} is beyond its slider, which starts at {start:g}.")
+    return dataclasses.replace(control, start=float(start))
+
+
+def _list_control(name: str, label: str, given: Any, defaults: dict[str, Any]) -> ListControl:
     listed = [] if isinstance(given, str) or not np.iterable(given) else given
     values = [v.item() if isinstance(v, np.generic) else v for v in listed]
     if len(values) < 2:
@@ -233,13 +248,27 @@ def make_control(name: str, label: str, given: Any, defaults: dict[str, Any]) ->
         )
     if name not in defaults:
         return ListControl(name, label, values, len(values) // 2)
-    matches = [k for k, value in enumerate(values) if _same(value, defaults[name])]
-    if not matches:
-        raise ValueError(f"The default {name}={defaults[name]!r} is not one of {values}.")
-    return ListControl(name, label, values, matches[0])
+    default = defaults[name]
+    if all(map(_is_number, [default, *values])):
+        for k, value in enumerate(_as_meant(values)):
+            if math.isclose(value, default):
+                return ListControl(name, label, values, k)
+        values = sorted([*values, default], reverse=values[0] > values[-1])
+    for k, value in enumerate(values):
+        if value is default or np.array_equal(value, default):
+            return ListControl(name, label, values, k)
+    print(f"The default {name}={default!r} is not among its choices, so the first is shown.")
+    return ListControl(name, label, values, 0)
 
 
-def _same(a: Any, b: Any) -> bool:
-    if isinstance(a, Real) and isinstance(b, Real):
-        return math.isclose(a, b)
-    return bool(a == b)
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _as_meant(numbers: list[Any]) -> list[Any]:
+    """Put 0 in place of the rounding error that ``np.arange(-1, 1, 0.1)`` has for it."""
+    step = numbers[1] - numbers[0]
+    is_even = all(math.isclose(b - a, step) for a, b in itertools.pairwise(numbers))
+    if len(numbers) == 2 or not is_even:
+        return numbers
+    return [0 if abs(number) < 1e-12 * abs(step) else number for number in numbers]

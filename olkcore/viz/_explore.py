@@ -10,6 +10,7 @@ from olkcore._base.checks import check_choice
 from olkcore._base.extras import import_extra
 from olkcore.viz._controls import Points, Slider
 from olkcore.viz._figure import Figure
+from olkcore.viz._mistakes import brief_tracebacks, watching_pyplot
 
 _collections: list[list[Figure]] = []
 
@@ -28,13 +29,15 @@ def explore(
     draw : callable
         Takes an ``Axes`` for each panel, then the controls by name. Its defaults are the
         starting values, its docstring is the alt text, and the string that it returns is the
-        readout. It keeps the globals that it had when ``explore`` was called.
+        readout. It keeps the globals that it had when ``explore`` was called. In a notebook,
+        its errors and whatever it prints appear under the figure.
     labels : dict, optional
         Text to show beside a control, with mathematics between dollar signs.
     play : str, optional
         The slider that gets a play button.
     **controls : Slider, Points or iterable
-        A list of numbers makes a slider with those stops, and a list of words a row of buttons.
+        A list of numbers makes a slider with those stops and the default. A list of anything
+        else makes a row of buttons.
 
     Notes
     -----
@@ -55,20 +58,16 @@ def explore(
     """
     mode = os.environ.get("OLK_EXPLORE", "live")
     check_choice("OLK_EXPLORE", mode, ("live", "book", "check"))
-    figure = Figure(draw, controls, labels or {}, play)
-    if _collections:
-        _collections[-1].append(figure)
-    elif mode == "check":
-        _check(figure)
-    elif mode == "live":
-        from olkcore.viz._widgets import FigureWidget
-
-        _display(FigureWidget(figure))
-    else:
-        from olkcore.viz._page import page_markup
-
-        folder = Path(os.environ["OLK_FRAMES_DIR"])
-        _display({"text/html": page_markup(figure, folder, os.environ["OLK_FRAMES_URL"])}, raw=True)
+    with brief_tracebacks(draw):
+        figure = Figure(draw, controls, labels or {}, play)
+        if _collections:
+            _collections[-1].append(figure)
+        elif mode == "check":
+            _check(figure)
+        elif mode == "live":
+            _show_widget(figure)
+        else:
+            _show_in_book(figure)
 
 
 @contextlib.contextmanager
@@ -83,6 +82,31 @@ def collecting() -> Iterator[list[Figure]]:
 
 def _display(thing: Any, **options: Any) -> None:
     import_extra("IPython.display", "notebook").display(thing, **options)
+
+
+def _show_widget(figure: Figure) -> None:
+    import_extra("matplotlib", "notebook")
+    from olkcore.viz._widgets import FigureWidget
+
+    with watching_pyplot():
+        widget = FigureWidget(figure)
+    _display(widget)
+    if widget.png:
+        _display({"text/html": widget.stand_in()}, raw=True)
+
+
+def _show_in_book(figure: Figure) -> None:
+    """The page takes the HTML. The readers' notebooks take the picture and the words."""
+    from olkcore.viz._page import page_markup
+    from olkcore.viz._still import METADATA, still_png, still_words
+
+    folder = Path(os.environ["OLK_FRAMES_DIR"])
+    forms = {
+        "text/html": page_markup(figure, folder, os.environ["OLK_FRAMES_URL"]),
+        "image/png": still_png(figure),
+        "text/plain": still_words(figure, figure.render(figure.start)[1]),
+    }
+    _display(forms, metadata={"image/png": METADATA | {"alt": figure.alt}}, raw=True)
 
 
 def _check(figure: Figure) -> None:

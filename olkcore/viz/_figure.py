@@ -1,7 +1,6 @@
 """A drawing function with its controls, and the frames that it draws."""
 
 import inspect
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any, TypedDict
@@ -10,6 +9,7 @@ from olkcore.viz._controls import Control, ListControl, PointsControl, make_cont
 from olkcore.viz._drawing.panel import Panel, to_panel
 from olkcore.viz._drawing.recorder import Recorder
 from olkcore.viz._globals import keep_globals
+from olkcore.viz._mistakes import file_of
 from olkcore.viz._text import to_html
 
 SYMBOLS = {"lam": r"\lambda"} | {
@@ -38,15 +38,11 @@ class Figure:
         parameters = inspect.signature(draw).parameters
         defaults = {p.name: p.default for p in parameters.values() if p.default is not p.empty}
         self.name = getattr(draw, "__name__", "draw")
-        for name in controls:
-            if name not in parameters:
-                raise TypeError(f"{self.name} has no parameter {name!r}.")
+        self.panel_names = _panel_names(self.name, parameters, controls)
+        self.n_panels = len(self.panel_names)
         for name in [*labels, *([play] if play else [])]:
             if name not in controls:
                 raise ValueError(f"{name!r} is not one of the controls {list(controls)}.")
-        self.n_panels = len(parameters.keys() - defaults - controls.keys())
-        if not self.n_panels:
-            raise TypeError(f"{self.name} needs a parameter for the Axes of each panel.")
         self.controls = [
             make_control(name, labels.get(name, _label(name)), given, defaults)
             for name, given in controls.items()
@@ -56,7 +52,7 @@ class Figure:
             self._check(control)
         self.start = [control.start for control in self.controls]
         self.alt = " ".join((inspect.getdoc(draw) or self.name).split())
-        self.file = getattr(getattr(draw, "__code__", None), "co_filename", "")
+        self.file = file_of(draw)
         self.needs_matplotlib = False
         self._draw = keep_globals(draw)
 
@@ -101,6 +97,11 @@ class Figure:
             return self._render_with_matplotlib(settings)
         except Exception as error:
             error.add_note(f"while drawing {self.name}({self.describe(settings)})")
+            if self.n_panels > 1 and "'Axes'" in str(error):
+                error.add_note(
+                    f"{' and '.join(self.panel_names)} are each given a panel to draw on. "
+                    "If one is meant to be a value, give it a control or a default."
+                )
             raise
 
     def _render_with_matplotlib(self, settings: Sequence[Any]) -> tuple[list[Panel], str]:
@@ -121,25 +122,27 @@ class Figure:
         return readout if isinstance(readout, str) else ""
 
 
-class Mistake(TypedDict):
-    """An error in a reader's code."""
-
-    error: str
-    line: int | None
-
-
-def explain(error: BaseException, file: str) -> Mistake:
-    """Return an error's message, and the last line of ``file`` that it passed through."""
-    line = None
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename == file:
-            line = number
-    message = str(error)
-    if isinstance(error, SyntaxError) and error.filename == file:
-        line = error.lineno
-        message = error.msg
-    place = f"Line {line}: " if line else ""
-    return Mistake(error=f"{place}{type(error).__name__}: {message}".rstrip(": "), line=line)
+def _panel_names(
+    function: str, parameters: Mapping[str, inspect.Parameter], controls: Mapping[str, Any]
+) -> list[str]:
+    """Return the leading parameters that have neither a control nor a default."""
+    named = [p for p in parameters.values() if p.kind is not p.VAR_KEYWORD]
+    for name in controls:
+        if name not in parameters and len(named) == len(parameters):
+            raise TypeError(f"{function} has no parameter {name!r}.")
+    panels: list[str] = []
+    for place, parameter in enumerate(named):
+        if parameter.name in controls or parameter.default is not parameter.empty:
+            continue
+        if place > len(panels) or parameter.kind is parameter.KEYWORD_ONLY:
+            raise TypeError(
+                f"{function} needs a value for {parameter.name}. Give it a default, or give "
+                f"explore a control such as {parameter.name}=Slider(0, 1)."
+            )
+        panels.append(parameter.name)
+    if not panels:
+        raise TypeError(f"{function} needs a parameter for the Axes of each panel.")
+    return panels
 
 
 def _label(name: str) -> str:

@@ -1,6 +1,7 @@
 """Keeps a notebook's figure true to its own cell while later cells reuse the same names."""
 
 import functools
+import threading
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -28,7 +29,9 @@ def keep_globals(draw: Callable[..., Any]) -> Callable[..., Any]:
 
     def call(*axes: Any, **values: Any) -> Any:
         # The original shares its memoised fits with other cells, so it serves while it can.
-        unchanged = all(live.get(name) is value for name, value in then.items())
+        # It cannot in another thread, where a running cell may rebind a name in mid-frame.
+        is_alone = threading.current_thread() is threading.main_thread()
+        unchanged = is_alone and all(live.get(name) is value for name, value in then.items())
         return (draw if unchanged else preserved)(*axes, **values)
 
     return call

@@ -6,6 +6,8 @@ import uuid
 from html import escape
 from typing import Any
 
+import numpy as np
+
 from olkcore.viz._controls import MOST_POINTS, Control, ListControl, PointsControl, RangeControl
 from olkcore.viz._drawing.panel import Panel
 from olkcore.viz._figure import Figure
@@ -53,6 +55,8 @@ def _spec(control: Control) -> dict[str, Any]:
             "log": control.slider.log,
         }
     if isinstance(control, ListControl):
+        if control.is_slider:  # JSON has no infinity
+            spec["values"] = np.nan_to_num(np.array(control.values, dtype=float)).tolist()
         return spec | {"kind": "list", "low": 0, "high": len(control.values) - 1, "log": False}
     return spec | {
         "kind": "points",

@@ -8,6 +8,8 @@ from html import escape, unescape
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 #: As in Pandoc, "$5 or $6" is money: a formula has no space inside its ends and no digit after.
 FORMULA = re.compile(r"(?<!\\)\$(?!\s)([^$]+?)(?<![\s\\])\$(?!\d)")
 TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
@@ -80,8 +82,10 @@ def spell(value: Any, digits: int = 3) -> str:
     """
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, np.ndarray):
+        return np.array2string(value, threshold=6, edgeitems=2, precision=digits)
     if not isinstance(value, Real):
-        return str(value)
+        return getattr(value, "__name__", str(value)) if callable(value) else str(value)
     number = float(value)
     if isinstance(value, Integral) or 10**digits <= abs(number) < 1e7:
         text = f"{number:z,.0f}" if abs(number) >= 10_000 else f"{number:z.0f}"

@@ -1,6 +1,8 @@
 """The book's style, for whatever matplotlib itself draws."""
 
-from contextlib import AbstractContextManager
+import contextlib
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib
@@ -42,6 +44,12 @@ SETTINGS: Any = {
 }
 
 
-def style() -> AbstractContextManager[None]:
+#: matplotlib's settings are global, and a figure may be redrawn in a thread while cells run.
+_LOCK = threading.RLock()
+
+
+@contextlib.contextmanager
+def style() -> Iterator[None]:
     """Return a context in which matplotlib draws in the book's style."""
-    return matplotlib.rc_context(SETTINGS)
+    with _LOCK, matplotlib.rc_context(SETTINGS):
+        yield

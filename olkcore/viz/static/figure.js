@@ -47,7 +47,7 @@ export class Figure {
     const { controls, scales } = JSON.parse(this.body.dataset.spec ?? "");
     const rows = findAll(this.body, ".olk-control", HTMLElement);
     const plots = findAll(this.body, ".olk-plot", HTMLElement);
-    const changed = () => void this.redraw();
+    const changed = () => this.redraw();
     this.surfaces = plots.map((plot, k) => new Surface(plot, scales[k]));
     this.controls = controls.map((spec, k) =>
       spec.kind === "points"

@@ -1,5 +1,5 @@
 // Sliders and rows of buttons. Python wrote their HTML, and spells their values.
-import { clamp, findAll } from "./dom.js";
+import { clamp, findAll, make } from "./dom.js";
 
 /**
  * A "range" is set to a number, and a "list" to an index.
@@ -10,11 +10,23 @@ import { clamp, findAll } from "./dom.js";
  * @property {number} low
  * @property {number} high
  * @property {boolean} log
+ * @property {number[]} [values] What each index of a list of numbers stands for.
  */
 
 const PLAY_MILLISECONDS = { range: 6000, stop: 600 };
+/** Play counts a slower frame as this long, so that it slows down and skips nothing. */
+const LONGEST_FRAME = 100;
 /** @type {Record<string, number>} */
 const STOP_KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
+
+/**
+ * @param {number[]} numbers
+ * @param {number} wanted
+ */
+function indexOfNearest(numbers, wanted) {
+  const distances = numbers.map((number) => Math.abs(number - wanted));
+  return distances.indexOf(Math.min(...distances));
+}
 
 export class Input {
   /**
@@ -22,11 +34,13 @@ export class Input {
    * @type {number[] | null}
    */
   stops = null;
+  /** A run of Play ends when this count changes. */
+  pauses = 0;
 
   /**
    * @param {HTMLElement} row
    * @param {InputSpec} spec
-   * @param {() => void} changed
+   * @param {() => Promise<void>} changed Settles when the frame is on show.
    */
   constructor(row, spec, changed) {
     this.spec = spec;
@@ -45,6 +59,9 @@ export class Input {
       changed();
     });
     this.slider?.addEventListener("keydown", (event) => this.hop(event));
+    this.slider?.addEventListener("keyup", (event) => event.key === "=" && this.openBox());
+    this.output?.addEventListener("click", () => this.openBox());
+    if (this.output) this.output.title = "Click, or press = on the slider, to type a value";
     this.playButton?.addEventListener("click", () => (this.isPlaying ? this.pause() : this.play()));
   }
 
@@ -98,9 +115,8 @@ export class Input {
    * @param {number[]} stops
    */
   nearest(stops) {
-    const here = this.positionOf(this.setting);
-    const distances = stops.map((stop) => Math.abs(this.positionOf(stop) - here));
-    return distances.indexOf(Math.min(...distances));
+    const positions = stops.map((stop) => this.positionOf(stop));
+    return indexOfNearest(positions, this.positionOf(this.setting));
   }
 
   /**
@@ -115,37 +131,64 @@ export class Input {
     this.changed();
   }
 
+  /** Put a box for typing in place of the value, until the box loses the focus. */
+  openBox() {
+    const { slider, output } = this;
+    if (!slider || !output || output.hidden) return;
+    this.pause();
+    const { values } = this.spec;
+    const box = make("input", { type: "number", step: "any", ariaLabel: slider.ariaLabel });
+    box.valueAsNumber = values?.[this.setting] ?? this.setting;
+    box.addEventListener("input", (event) => event.stopPropagation());
+    box.addEventListener("change", () => {
+      const typed = box.valueAsNumber;
+      if (Number.isNaN(typed)) return;
+      this.set(values ? indexOfNearest(values, typed) : typed);
+      this.changed();
+    });
+    box.addEventListener("keyup", ({ key }) => /Enter|Escape/.test(key) && slider.focus());
+    box.addEventListener("blur", () => {
+      box.remove();
+      output.hidden = false;
+    });
+    box.style.width = `${output.offsetWidth}px`;
+    output.hidden = true;
+    output.after(box);
+    box.focus();
+    box.select();
+  }
+
   get isPlaying() {
     return this.playButton?.ariaPressed === "true";
   }
 
   pause() {
     if (this.playButton) this.playButton.ariaPressed = "false";
-    cancelAnimationFrame(this.animation ?? 0);
+    this.pauses += 1;
   }
 
   /** Run to the end of the slider; from its beginning, if the thumb is already there. */
-  play() {
-    const { slider, playButton } = this;
+  async play() {
+    const { slider, playButton, pauses } = this;
     if (!slider || !playButton) return;
     const first = Number(slider.min);
     const last = Number(slider.max);
-    const from = slider.valueAsNumber < last ? slider.valueAsNumber : first;
     const isList = this.spec.kind === "list";
     const duration = isList ? last * PLAY_MILLISECONDS.stop : PLAY_MILLISECONDS.range;
-    const began = performance.now();
-    const advance = () => {
+    let position = slider.valueAsNumber < last ? slider.valueAsNumber : first;
+    playButton.ariaPressed = "true";
+    while (this.pauses === pauses) {
+      const began = performance.now();
       const before = slider.value;
-      const position = from + ((last - first) * (performance.now() - began)) / duration;
       slider.value = String(position);
+      if (position >= last) this.pause();
       if (slider.value !== before) {
         this.setting = this.settingAt(slider.valueAsNumber);
-        this.changed();
+        await this.changed();
       }
-      if (position < last) this.animation = requestAnimationFrame(advance);
-      else this.pause();
-    };
-    playButton.ariaPressed = "true";
-    advance();
+      await new Promise(requestAnimationFrame);
+      const elapsed = Math.min(performance.now() - began, LONGEST_FRAME);
+      position += ((last - first) * elapsed) / duration;
+    }
   }
 }

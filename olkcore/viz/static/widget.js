@@ -1,15 +1,15 @@
 // A figure as an anywidget, whose frames come from the notebook's kernel.
 import { make } from "./dom.js";
 import { Figure } from "./figure.js";
+import { Courier } from "./kernel.js";
 
 /**
  * @import {Frame, Mistake} from "./figure.js"
- * @typedef {{view: number, answer: Frame | Mistake}} Reply
- * @typedef {object} Model
- * @property {(name: "markup") => string} get
- * @property {(message: object) => void} send
- * @property {(event: "msg:custom", listener: (reply: Reply) => void) => void} on
+ * @import {Model} from "./kernel.js"
  */
+
+const GONE = "The kernel that drew this figure has stopped. Run the notebook again.";
+const MOST_SAID = 5000; // characters
 
 /** @param {{model: Model, el: HTMLElement}} widget */
 function render({ model, el }) {
@@ -27,10 +27,21 @@ function render({ model, el }) {
     if (target instanceof HTMLElement) target.dataset.lmSuppressShortcuts = "true";
   });
   el.append(root);
-  new Figure(root, (settings) => {
-    model.send({ view, settings });
-    return new Promise((resolve) => (answered = resolve));
+
+  // What a frame prints, and its warnings, would otherwise go to JupyterLab's log.
+  const said = make("pre", { className: "olk-said" });
+  const courier = new Courier(model, ({ header, content }) => {
+    if (header.msg_type !== "stream") return;
+    said.textContent = `${said.textContent}${content.text}`.slice(0, MOST_SAID);
   });
+  new Figure(root, (settings) => {
+    said.textContent = "";
+    return new Promise((resolve) => {
+      answered = resolve;
+      courier.send({ view, settings }).catch(() => resolve({ error: GONE }));
+    });
+  });
+  root.append(said);
 }
 
 export default { render };
