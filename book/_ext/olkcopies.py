@@ -23,8 +23,8 @@ WITHOUT_A_COPY = {"book/api", "book/bibliography"}
 INTRODUCTION = """\
 Open a chapter below. You can read it as it is, or choose **Run All** to move its figures.
 
-These notebooks are yours to change. `make lab` renews only those that you have neither changed nor \
-run. For a fresh copy of one, rename or delete it and run `make lab` again, or download it \
+These notebooks are yours to change. `make lab` renews only those that you have neither changed \
+nor run. For a fresh copy of one, rename or delete it and run `make lab` again, or download it \
 from the foot of its page in the book."""
 
 

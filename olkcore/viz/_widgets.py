@@ -9,12 +9,13 @@ from importlib.resources import files
 from typing import Any
 
 from olkcore._base.extras import import_extra
-from olkcore.viz._figure import Figure
+from olkcore.viz._figure import Figure, Frame
 from olkcore.viz._markup import figure_markup
-from olkcore.viz._mistakes import explain
+from olkcore.viz._mistakes import Mistake, explain
 from olkcore.viz._still import METADATA, still_png
 
 anywidget = import_extra("anywidget", "notebook")
+comm = import_extra("comm", "notebook")
 traitlets = import_extra("traitlets", "notebook")
 
 STATIC = files("olkcore.viz") / "static"
@@ -33,16 +34,17 @@ class FigureWidget(anywidget.AnyWidget):  # type: ignore[name-defined]
     _esm = _one_module()
     _css = (STATIC / "figure.css").read_text(encoding="utf-8")
     markup = traitlets.Unicode().tag(sync=True)
-    comm_id = traitlets.Unicode().tag(sync=True)
+    target = traitlets.Unicode().tag(sync=True)  # for requests made while cells still run
 
     def __init__(self, figure: Figure) -> None:
         super().__init__(markup=figure_markup(figure))  # an error at the start reaches the cell
-        self.comm_id = self.model_id
         self.figure = figure
         self.png = ""
         with contextlib.suppress(Exception):  # matplotlib knows less TeX, and the figure works
             self.png = still_png(figure)
-        self.on_msg(self._answer)
+        self.on_msg(self._on_message)
+        self.target = f"olkcore.{self.model_id}"
+        comm.get_comm_manager().register_target(self.target, self._on_new_comm)
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Whatever cannot show the widget takes the picture."""
@@ -62,14 +64,18 @@ class FigureWidget(anywidget.AnyWidget):  # type: ignore[name-defined]
             f'alt="{escape(self.figure.alt)}"><p>Run the notebook to move this figure.</p></div>'
         )
 
-    def _answer(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
-        answer: Any
+    def _on_message(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
+        self.send({"view": message["view"], "answer": self._answer(message["settings"])})
+
+    def _on_new_comm(self, opened: Any, message: dict[str, Any]) -> None:
+        with _quick_turns():
+            opened.close(self._answer(message["content"]["data"]["settings"]))
+
+    def _answer(self, settings: list[Any]) -> Frame | Mistake:
         try:
-            with _quick_turns():
-                answer = self.figure.frame(message["settings"])
+            return self.figure.frame(settings)
         except BaseException as error:  # raised here, it would reach only the log
-            answer = explain(error, self.figure.file)
-        self.send({"view": message["view"], "answer": answer})
+            return explain(error, self.figure.file)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,8 @@
 """The notebooks as stored. `make refresh` mends their outputs."""
 
 import re
+import symtable
+from collections import Counter
 from pathlib import Path
 
 import nbformat
@@ -30,3 +32,52 @@ def test_a_figure_has_a_caption_and_no_check_that_an_edit_could_trip(path):
             assert cell.metadata.mystnb.figure.name.startswith("fig-")
             assert cell.metadata.mystnb.figure.caption
             assert not re.search(r"^\s*assert ", cell.source, re.M), cell.source
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_checks_stand_only_in_cells_that_readers_do_not_get(path):
+    for source in readers_code(path):
+        assert not re.search(r"^\s*(assert |np\.testing\.)", source, re.M), source
+
+
+def readers_code(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    return [cell.source for cell in cells if "remove-cell" not in cell.metadata.get("tags", [])]
+
+
+def globals_read(scope):
+    own = {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
+    return own.union(*map(globals_read, scope.get_children()))
+
+
+def names_bound(cell):
+    return {s.get_name() for s in cell.get_symbols() if s.is_assigned() or s.is_imported()}
+
+
+def ambiguous_names(sources):
+    """Return the names that a figure takes from another cell, and that have two meanings."""
+    cells = [symtable.symtable(source, "cell", "exec") for source in sources]
+    symbols = [symbol for cell in cells for symbol in cell.get_symbols()]
+    meanings = Counter(s.get_name() for s in symbols if s.is_assigned())
+    meanings.update({s.get_name() for s in symbols if s.is_imported()})
+    functions = {scope.get_name(): scope for cell in cells for scope in cell.get_children()}
+
+    borrowed = set()
+    for source, cell in zip(sources, cells, strict=True):
+        if "explore(" in source:
+            borrowed |= globals_read(cell) - names_bound(cell)
+    followed = set()
+    while unread := (borrowed & functions.keys()) - followed:
+        borrowed = borrowed.union(*(globals_read(functions[name]) for name in unread))
+        followed |= unread
+    return {name for name in borrowed if meanings[name] > 1}
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_figure_can_be_run_again_after_any_other_cell(path):
+    assert not ambiguous_names(readers_code(path))
+
+
+def test_a_name_that_a_later_cell_rebinds_is_found():
+    cells = ["n = k = 1\ndef f(): return n", "def draw(): f()\nexplore(draw)", "n = k = 2"]
+    assert ambiguous_names(cells) == {"n"}
