@@ -7,7 +7,8 @@ from pathlib import Path
 from book._ext.runtime import LAYER_1
 
 ROOT = Path(__file__).parents[1]
-NEED_MORE = {"picture", "style", "_widgets"}  # matplotlib and anywidget; a page never imports them
+#: These need matplotlib or anywidget. A page never imports them.
+NEED_MORE = {"picture", "style", "_still", "_widgets"}
 
 
 def test_layer_1_imports_only_numpy_and_itself():

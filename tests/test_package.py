@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,15 +46,10 @@ def test_the_reference_lists_every_public_name():
 
 
 @pytest.mark.slow
-def test_the_readme_runs_on_the_wheel_in_an_empty_environment(tmp_path):
-    source, scripts = tmp_path / "source", tmp_path / "venv" / "bin"
-    shutil.copytree(ROOT / "olkcore", source / "olkcore")
-    for name in "pyproject.toml", "README.md", "LICENSE":
-        shutil.copy(ROOT / name, source)
-    run(sys.executable, "-m", "build", "--outdir", tmp_path, source)  # an sdist, then its wheel
-    shutil.rmtree(source)
+def test_the_readme_runs_on_the_wheel_in_an_empty_environment(wheel, tmp_path):
+    scripts = tmp_path / "venv" / "bin"
     run(sys.executable, "-m", "venv", scripts.parent)
-    run(scripts / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
+    run(scripts / "pip", "install", "--no-compile", wheel)
 
     outside = {"cwd": tmp_path, "env": os.environ | {"PATH": f"{scripts}:/usr/bin:/bin"}}
     examples = re.findall(r"```python\n(.*?)```", README, re.S)

@@ -1,5 +1,7 @@
 """Every live figure in CPython, from the live cells alone, at settings all over its controls."""
 
+import copy
+import dataclasses
 import functools
 import re
 
@@ -9,6 +11,7 @@ import pytest
 
 from benchmarks.browsing import LIVE_PAGES, ROOT
 from book._ext.chapters import live_cells
+from olkcore.viz import Slider
 from olkcore.viz._cells import Cells
 from olkcore.viz._controls import PointsControl, RangeControl
 from olkcore.viz._drawing.panel import to_panel
@@ -92,3 +95,51 @@ def test_matplotlib_takes_the_same_cell_and_sets_the_same_stage(page):
                 ends = np.log10(limits) if panel[axis]["log"] else limits
                 ours = panel[axis]["start"], panel[axis]["end"]
                 assert ours == pytest.approx(ends, abs=0.01 * np.ptp(ends)), figure.alt
+
+
+@pytest.mark.parametrize("page", LIVE_PAGES)
+def test_a_count_whose_range_is_widened_is_not_silently_cut_short(page):
+    """Beyond its old end a slider must draw something new, say why not, or raise an error."""
+    for original in figures_of(page):
+        for k, control in enumerate(original.controls):
+            if not isinstance(control, RangeControl) or not isinstance(control.slider.step, int):
+                continue
+            if control.name == "copies":  # by its old end, more copies of a row change nothing
+                continue
+            low, high = control.extremes()
+            figure = copy.copy(original)
+            figure.controls = list(original.controls)
+            figure.controls[k] = dataclasses.replace(control, slider=Slider(low, 2 * high, step=1))
+            pictures = []
+            for value in high, high + 2 * max(1, high // 20):
+                settings = [*figure.start[:k], value, *figure.start[k + 1 :]]
+                try:
+                    pictures.append(figure.frame(settings)["panels"])
+                except IndexError:
+                    pictures.append(None)
+            assert pictures[0] != pictures[1], (figure.alt, control.name)
+
+
+def edited(page, old, new):
+    """Return a live figure before and after an edit to its cell."""
+    cells = live_cells(nbformat.read(ROOT / "book" / f"{page}.ipynb", 4))
+    sources = [cell.source for cell in cells]
+    (k,) = (k for k, source in enumerate(sources) if old in source)
+    runner = Cells(sources)
+    return runner.figure(k), runner.figure(k, sources[k].replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("page", "old", "new", "readout"),
+    [
+        ("05_regret", "ROUNDS = 600", "ROUNDS = 10_000", r"B is \d{4} "),
+        ("07_loss", "5.5, 6)", "5.5, 3)", "robust cut, at .*, gets 3 wrong"),
+        ("07_loss", "lambda r: (1 - r) ** 2", "lambda r: max(0, 1 - r) ** 2", r"up to 0\.10"),
+        ("08_robust_svm", "make_gaussians(36,", "make_gaussians(60,", r"Outliers: \d+ of 67"),
+        ("08_robust_svm", "random_state=10", "random_state=3", r"Outliers: \d+ of 43"),
+    ],
+)
+def test_an_edit_gives_the_new_figure(page, old, new, readout):
+    before, after = (figure.frame(figure.start) for figure in edited(page, old, new))
+    assert re.search(readout, re.sub("<.*?>", "", after["readout"]))
+    assert after["panels"] != before["panels"]

@@ -1,14 +1,17 @@
 """The notebooks as stored. `make refresh` mends their outputs."""
 
 import re
+import subprocess
 import symtable
+import sys
 from collections import Counter
 from pathlib import Path
 
 import nbformat
 import pytest
 
-NOTEBOOKS = sorted(Path(__file__).parents[2].glob("book/*.ipynb"))
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted(ROOT.glob("book/*.ipynb"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -26,12 +29,11 @@ def test_every_cell_has_been_run_and_stores_only_text(path):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_figure_has_a_caption_and_no_check_that_an_edit_could_trip(path):
+def test_a_figure_has_a_name_and_a_caption(path):
     for cell in nbformat.read(path, 4).cells:
         if cell.cell_type == "code" and re.search(r"^explore\(", cell.source, re.M):
             assert cell.metadata.mystnb.figure.name.startswith("fig-")
             assert cell.metadata.mystnb.figure.caption
-            assert not re.search(r"^\s*assert ", cell.source, re.M), cell.source
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -81,3 +83,24 @@ def test_a_figure_can_be_run_again_after_any_other_cell(path):
 def test_a_name_that_a_later_cell_rebinds_is_found():
     cells = ["n = k = 1\ndef f(): return n", "def draw(): f()\nexplore(draw)", "n = k = 2"]
     assert ambiguous_names(cells) == {"n"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("formula", "broken", "complaint"),
+    [
+        ("", "", "passed"),
+        ("1 - theta * r - s", "1 - theta * r + s", "mismatch 'stdout'"),  # it is only printed
+        ("theory.loss(margins, theta, s)", "theory.loss(margins, 1, s)", "AssertionError"),
+    ],
+)
+def test_nbval_fails_when_a_formula_is_broken(formula, broken, complaint, tmp_path):
+    path = tmp_path / "chapter.ipynb"
+    notebook = nbformat.read(ROOT / "book" / "07_loss.ipynb", 4)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace(formula, broken)
+    nbformat.write(notebook, path)
+    command = [sys.executable, "-m", "pytest", "-c", ROOT / "pyproject.toml", path]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == (1 if formula else 0), result.stdout
+    assert complaint in result.stdout

@@ -7,21 +7,12 @@ import html
 import json
 import re
 
-import IPython.display
 import numpy as np
 import pandas as pd
 import pytest
 
 from olkcore.viz import Points, Slider, colours, explore, plot_spread, table
 from olkcore.viz._text import to_html, to_plain
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    outputs = []
-    monkeypatch.setattr(IPython.display, "display", lambda thing, **_: outputs.append(thing))
-    monkeypatch.setenv("OLK_EXPLORE", "live")
-    return outputs
 
 
 def move(widget, *settings):
@@ -90,7 +81,10 @@ def reciprocal(ax, a=1):
 def test_an_error_while_sliding_is_sent_to_the_figure_with_its_line(shown):
     explore(reciprocal, a=range(4))
     number = reciprocal.__code__.co_firstlineno + 1
-    assert move(shown[0], 0)["error"] == f"Line {number}: ZeroDivisionError: division by zero"
+    assert move(shown[0], 0)["error"].splitlines() == [
+        f"Line {number}: ZeroDivisionError: division by zero",
+        "    ax.plot([0, 1], [0, 1 / a])",
+    ]
     assert "panels" in move(shown[0], 2)
 
 
@@ -188,13 +182,12 @@ def test_a_page_refuses_too_many_frames(page):
         (lambda: {"b": [1, 2]}, "no parameter 'b'"),
         (lambda: {"a": [1]}, "at least two values"),
         (lambda: {"a": 3}, "at least two values"),
-        (lambda: {"a": [2, 3]}, "default a=1 is not one of"),
         (lambda: {"a": [1, 2], "play": "t"}, "'t' is not one of the controls"),
         (lambda: {"shape": ["straight", "bent"], "play": "shape"}, "Only a slider"),
-        (lambda: {"a": Slider(2, 3)}, "default of a must be .* >= 2 and <= 3, not 1"),
+        (lambda: {"shape": Slider(2, 3)}, "default of shape must be"),
         (lambda: {"a": Slider(1, 0)}, "high must be"),
         (lambda: {"a": Slider(0, 1, log=True)}, "low must be .* > 0"),
-        (lambda: {"a": Slider(0, 1, stops=[2])}, "Each stop must be"),
+        (lambda: {"a": Slider(0, 1, stops=["2"])}, "Each stop must be"),
         (lambda: {"a": Points([[0, 1, 2]])}, "two finite numbers a point"),
         (lambda: {"a": Points([[0, 1]], [0])}, "y must hold -1 or 1"),
         (lambda: {"a": Points([[0, 1]], panels=[1])}, "a is in panel 1"),
