@@ -18,6 +18,16 @@ def draw(ax, a=1):
         pass
     return f"<b>{1 / a:.3f}"
 explore(draw, a=Slider(0, 2))"""
+SLOW_FRAMES = """import time
+from olkcore.viz import explore
+drawn = set()
+def draw(ax, a=0):
+    ready = time.monotonic() + 1.5 * (a == 1)
+    while time.monotonic() < ready:
+        pass
+    drawn.add(a)
+    return f"Drawn: {sorted(drawn)}"
+explore(draw, a=range(4), play="a")"""
 
 
 def parts(page):
@@ -109,6 +119,32 @@ def test_a_stroke_draws_a_curve(read):
     mouse.up()
     heights = [centre(knot)[1] for knot in layer.locator(".olk-point").all()]
     assert heights == pytest.approx([box["y"] + 50] * len(heights), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [("0.37", "0.37"), ("7", "1"), ("-1", "0"), ("", "0.5")]
+)
+def test_a_value_can_be_typed(read, typed, shown):
+    figure, _ = parts(read("welcome"))
+    slider = figure.get_by_role("slider", name="pull ρ")
+    slider.press("=")
+    box = figure.get_by_role("spinbutton", name="pull ρ")
+    expect(box).to_have_value("0.5")
+    box.fill(typed)
+    box.press("Enter")
+    expect(slider).to_be_focused()
+    expect(figure).to_have_attribute("aria-busy", "false")
+    expect(slider).to_have_attribute("aria-valuetext", shown)
+    figure.locator("output").first.click()
+    expect(box).to_have_value(shown)
+
+
+def test_play_waits_for_slow_frames_and_skips_none(read):
+    figure, readout = parts(read("welcome"))
+    run(figure, SLOW_FRAMES)
+    expect(readout).to_have_text("Drawn: [0]")
+    press(figure, "Play")
+    expect(readout).to_have_text("Drawn: [0, 1, 2, 3]")
 
 
 def test_a_link_restores_the_sliders_and_the_points(read):
