@@ -1,7 +1,7 @@
 """How soon a reader's notebook answers. All times are by the clock.
 
-Each copy that opens with a live figure is opened three times, in a new JupyterLab with its default
-settings, and the median is kept. Numba and matplotlib have empty caches each time, so every loop
+Each copy that opens with a live figure is opened three times, in a new JupyterLab as ``make lab``
+starts it, and the median is kept. Numba and matplotlib have empty caches each time, so every loop
 is compiled and the fonts are listed. The time runs from "Run All" until the first slider has been
 moved and its new frame is on the screen, while the later cells still run. Once they have all run,
 the first figure's moves are timed as in ``book_speed``.

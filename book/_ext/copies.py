@@ -2,7 +2,7 @@
 
 import pprint
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from docutils import nodes
 from nbformat import NotebookNode
@@ -13,6 +13,8 @@ from chapters import BOOK, KERNEL
 from plain import Markdown, anchors, paragraphs
 
 RESULTS = re.compile(r'"(\.\./benchmarks/results/(\w+)\.csv)"')
+ANCHOR = re.compile(r'<a id="([^"]+)">')
+LINK = re.compile(r"(?<=\]\()\w+\.ipynb#[^)]+")
 
 #: For each of olkcore's extras: code that needs it, and the modules that it brings.
 EXTRAS = {
@@ -70,6 +72,8 @@ class Copy:
                 self.add_body(node, level + 1)
             elif is_cell(node):
                 self.add_cell(node)
+            elif isinstance(node, (nodes.Admonition, nodes.paragraph)) and is_a_landmark(node):
+                self.start_text(self.writer.block(node))
             else:
                 # A solution's code stays in its fold, since running a folded cell opens its output.
                 if isinstance(node, solution_node) and any(node.findall(is_cell)):
@@ -132,6 +136,11 @@ def is_cell(node: nodes.Node) -> bool:
     return isinstance(node, nodes.container) and "cell_index" in node
 
 
+def is_a_landmark(node: nodes.Element) -> bool:
+    """A theorem or the like starts a cell, so that a link from another notebook lands on it."""
+    return bool(node["ids"]) and not isinstance(node, solution_node)
+
+
 def with_pictures(outputs: Sequence[NotebookNode]) -> list[NotebookNode]:
     """Put a figure's picture and its readout in place of the page's HTML."""
     kept = []
@@ -152,3 +161,20 @@ def as_notebook(cells: list[NotebookNode]) -> NotebookNode:
         cell.id = f"cell-{count}"
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return new_notebook(cells=cells, metadata=metadata)
+
+
+def aim_links_at_cells(notebooks: Mapping[str, NotebookNode]) -> None:
+    """In a notebook that it has only just opened, JupyterLab can find a cell but not an anchor."""
+    texts = [
+        (name, cell)
+        for name, notebook in notebooks.items()
+        for cell in notebook.cells
+        if cell.cell_type == "markdown"
+    ]
+    addresses = {
+        f"{name}#{anchor}": f"{name}#cell-id={cell.id}"
+        for name, cell in texts
+        for anchor in ANCHOR.findall(cell.source)
+    }
+    for _, cell in texts:
+        cell.source = LINK.sub(lambda link: addresses[link[0]], cell.source)

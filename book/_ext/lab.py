@@ -14,6 +14,10 @@ import nbformat
 #: In the reader's folder: the digest of every notebook that was ever put there, one a line.
 RECORD = ".originals"
 
+#: JupyterLab's defaults here; the reader's own settings win. They turn off its news, and have it
+#: lay out every cell, without which a link can scroll past its target.
+DEFAULTS = Path(__file__).resolve().parent / "jupyter"
+
 
 def digest(path: Path) -> str | None:
     """Hash all of a notebook but what JupyterLab changes on merely opening it."""
@@ -64,6 +68,8 @@ def main(built: str, folder: str, *options: str) -> None:
     sys.stdout.flush()
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}"]
     command += ["--LabApp.default_url=/lab/tree/contents.ipynb", *options]
+    folders = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(DEFAULTS)])
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(folders)
     os.execv(sys.executable, command)
 
 

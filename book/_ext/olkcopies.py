@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-from copies import Copy, as_notebook
+from copies import Copy, aim_links_at_cells, as_notebook
 from olkbook import executed_path
 from plain import Markdown, paragraphs, plain_text
 
@@ -46,13 +46,12 @@ def link_to(app: Sphinx, docname: str) -> str:
     return f"[{title_of(app, docname)}]({file_name(docname)})"
 
 
-def write(app: Sphinx, docname: str, cells: list[NotebookNode]) -> None:
-    path = Path(app.outdir, FOLDER, file_name(docname))
-    path.parent.mkdir(exist_ok=True)
-    nbformat.write(as_notebook(cells), path)
+def draft_path(app: Sphinx, docname: str) -> Path:
+    """Where a copy waits until all are written, and the links between them can be aimed."""
+    return Path(app.doctreedir, FOLDER, file_name(docname))
 
 
-def write_copy(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+def write_draft(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     if app.builder.format != "html" or not has_copy(app, docname):
         return
     numbers = {
@@ -68,18 +67,29 @@ def write_copy(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     _, _, following = app.env.collect_relations()[docname]
     if cells and following and has_copy(app, following):
         copy.start_text(f"Next: {link_to(app, following)}")
-    write(app, docname, copy.cells)
+    draft_path(app, docname).parent.mkdir(exist_ok=True)
+    nbformat.write(as_notebook(copy.cells), draft_path(app, docname))
 
 
-def write_contents(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.format != "html":
-        return
+def contents(app: Sphinx) -> NotebookNode:
     root = app.config.root_doc
     texts = [f"# {title_of(app, root)}", INTRODUCTION, f"- [Welcome]({file_name(root)})"]
     for part in app.env.tocs[root].findall(addnodes.toctree):
         links = [f"- {link_to(app, name)}" for _, name in part["entries"] if has_copy(app, name)]
         texts += [f"## {part['caption']}", "\n".join(links)]
-    write(app, "contents", [new_markdown_cell(paragraphs(*texts))])
+    return as_notebook([new_markdown_cell(paragraphs(*texts))])
+
+
+def publish(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    drafts = [draft_path(app, name) for name in app.env.found_docs if has_copy(app, name)]
+    notebooks = {path.name: nbformat.read(path, 4) for path in drafts}
+    notebooks["contents.ipynb"] = contents(app)
+    aim_links_at_cells(notebooks)
+    Path(app.outdir, FOLDER).mkdir(exist_ok=True)
+    for name, notebook in notebooks.items():
+        nbformat.write(notebook, Path(app.outdir, FOLDER, name))
     shutil.make_archive(str(Path(app.outdir, FOLDER)), "zip", app.outdir, FOLDER)
 
 
@@ -90,7 +100,7 @@ def offer_copy(app: Sphinx, page: str, template: str, context: dict[str, Any], t
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("doctree-resolved", write_copy, priority=400)  # before the page's own changes
+    app.connect("doctree-resolved", write_draft, priority=400)  # before the page's own changes
     app.connect("html-page-context", offer_copy)
-    app.connect("build-finished", write_contents)
+    app.connect("build-finished", publish)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

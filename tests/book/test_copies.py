@@ -34,7 +34,10 @@ def cells(name, kind):
 @cache
 def preview(name):
     """The text as a program with no extensions shows it, one cell at a time."""
-    html = "".join(PREVIEW.render(cell.source) for cell in cells(name, "markdown"))
+    html = "".join(
+        f'<div id="cell-id={cell.id}">{PREVIEW.render(cell.source)}</div>'
+        for cell in cells(name, "markdown")
+    )
     return BeautifulSoup(html, "html.parser")
 
 

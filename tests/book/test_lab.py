@@ -122,9 +122,8 @@ def test_an_edit_gives_a_new_figure_and_a_slip_a_short_message(page, tmp_path):
 
 def test_a_chapter_reads_well_before_it_is_run_and_reading_is_no_change(page, tmp_path):
     lab.open_notebook(page, "07_loss")
-    expect(page.get_by_alt_text("The robust loss follows the hinge")).to_be_visible()
-    page.get_by_role("link", name="2022").first.click()
-    expect(page.get_by_text("Learning rates of kernel-based robust")).to_be_in_viewport()
+    lab.show_cell(page, "explore(")
+    expect(page.locator(".jp-mod-active .jp-RenderedImage img")).to_be_in_viewport()
 
     lab.show_cell(page, "Definition 7.1")
     theorem = page.locator("blockquote", has_text="Definition 7.1")
@@ -139,6 +138,20 @@ def test_a_chapter_reads_well_before_it_is_run_and_reading_is_no_change(page, tm
 
     command(page, "docmanager:save")
     assert hand_out(COPIES, tmp_path / "notebooks") == []
+
+
+def test_a_link_lands_on_its_work_or_on_its_theorem_in_another_notebook(page):
+    lab.open_notebook(page, "09_rates")
+    work = page.locator("li", has_text="Shuhua Wang and Baohuai Sheng")
+    expect(work).to_be_attached()
+    page.get_by_role("link", name="2022").first.click()
+    expect(work).to_be_in_viewport()
+
+    link = page.get_by_role("link", name=re.compile(r"Theorem 7\.")).first
+    theorem = page.locator("blockquote strong", has_text=link.inner_text())
+    link.click()
+    lab.wait_for_notebook(page, "07_loss")
+    expect(theorem).to_be_in_viewport()
 
 
 def test_a_figure_answers_prints_and_fails_in_place_during_run_all_and_after(page, write, tmp_path):
