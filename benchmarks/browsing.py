@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 SITE = ROOT / "_build" / "html"
@@ -53,3 +53,9 @@ def book_server(folder: Path) -> Iterator[str]:
             yield re.findall(r"http://\S+", server.stdout.readline())[0]
         finally:
             server.terminate()
+
+
+def first_figure(page: Page) -> tuple[Locator, Locator]:
+    """Return the first figure of a page or a notebook, and its readout."""
+    figure = page.locator(".olk-explore").first
+    return figure, figure.locator(".olk-readout")

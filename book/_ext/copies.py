@@ -72,7 +72,7 @@ class Copy:
                 self.add_body(node, level + 1)
             elif is_cell(node):
                 self.add_cell(node)
-            elif isinstance(node, (nodes.Admonition, nodes.paragraph)) and is_a_landmark(node):
+            elif is_a_landmark(node):
                 self.start_text(self.writer.block(node))
             else:
                 # A solution's code stays in its fold, since running a folded cell opens its output.
@@ -136,9 +136,11 @@ def is_cell(node: nodes.Node) -> bool:
     return isinstance(node, nodes.container) and "cell_index" in node
 
 
-def is_a_landmark(node: nodes.Element) -> bool:
+def is_a_landmark(node: nodes.Node) -> bool:
     """A theorem or the like starts a cell, so that a link from another notebook lands on it."""
-    return bool(node["ids"]) and not isinstance(node, solution_node)
+    if isinstance(node, solution_node):
+        return False
+    return isinstance(node, (nodes.Admonition, nodes.paragraph)) and bool(node["ids"])
 
 
 def with_pictures(outputs: Sequence[NotebookNode]) -> list[NotebookNode]:

@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 from benchmarks import lab
-from benchmarks.browsing import COPIES
+from benchmarks.browsing import COPIES, first_figure
 from book._ext.chapters import KERNEL
 from book._ext.lab import hand_out
 
@@ -52,11 +52,6 @@ def run_all(page):
 
 def command(page, name):
     page.evaluate("async (name) => void await jupyterapp.commands.execute(name)", name)
-
-
-def first_figure(page):
-    figure = page.locator(".olk-explore").first
-    return figure, figure.locator(".olk-readout")
 
 
 def edit_first_figure(page, old, new):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browsing import ALL_LIVE, ROOT, SITE
+from benchmarks.browsing import ALL_LIVE, ROOT, SITE, first_figure
 
 pytestmark = pytest.mark.slow
 
@@ -30,11 +30,6 @@ def draw(ax, a=0):
 explore(draw, a=range(4), play="a")"""
 
 
-def parts(page):
-    figure = page.locator(".olk-explore").first
-    return figure, figure.locator(".olk-readout")
-
-
 def press(figure, name):
     figure.get_by_role("button", name=name, exact=True).click()
 
@@ -55,7 +50,7 @@ def run(figure, source):
 
 def test_the_mouse_places_flips_drags_and_removes_a_point(read):
     page = read("welcome")
-    figure, readout = parts(page)
+    figure, readout = first_figure(page)
     plot = figure.locator(".olk-plot").last
     discs = plot.locator("circle")
     before = discs.count()
@@ -76,7 +71,7 @@ def test_the_mouse_places_flips_drags_and_removes_a_point(read):
 
 def test_the_keyboard_does_the_same(read):
     page = read("welcome")
-    figure, readout = parts(page)
+    figure, readout = first_figure(page)
     figure.get_by_role("button", name="Add a point").press("Enter")
     focused = page.locator(":focus")
     expect(focused).to_have_accessible_name("points: point 29 of 29, at 0, 0, label 1")
@@ -93,7 +88,7 @@ def test_the_keyboard_does_the_same(read):
 
 def test_a_finger_drags_a_point_without_scrolling_and_a_tap_flips_it(read):
     page = read("welcome", **PHONE)
-    figure, _ = parts(page)
+    figure, _ = first_figure(page)
     disc = figure.locator(".olk-plot").first.locator("circle").first
     disc.scroll_into_view_if_needed()
     x, y = centre(disc)
@@ -125,7 +120,7 @@ def test_a_stroke_draws_a_curve(read):
     ("typed", "shown"), [("0.37", "0.37"), ("7", "1"), ("-1", "0"), ("", "0.5")]
 )
 def test_a_value_can_be_typed(read, typed, shown):
-    figure, _ = parts(read("welcome"))
+    figure, _ = first_figure(read("welcome"))
     slider = figure.get_by_role("slider", name="pull ρ")
     slider.press("=")
     box = figure.get_by_role("spinbutton", name="pull ρ")
@@ -140,7 +135,7 @@ def test_a_value_can_be_typed(read, typed, shown):
 
 
 def test_play_waits_for_slow_frames_and_skips_none(read):
-    figure, readout = parts(read("welcome"))
+    figure, readout = first_figure(read("welcome"))
     run(figure, SLOW_FRAMES)
     expect(readout).to_have_text("Drawn: [0]")
     press(figure, "Play")
@@ -148,13 +143,13 @@ def test_play_waits_for_slow_frames_and_skips_none(read):
 
 
 def test_a_link_restores_the_sliders_and_the_points(read):
-    figure, _ = parts(read("welcome"))
+    figure, _ = first_figure(read("welcome"))
     figure.get_by_role("slider", name="θ").fill("0.37")
     figure.get_by_role("slider", name="D").press("PageDown")
     press(figure, "Add a point")
     expect(figure).to_have_attribute("aria-busy", "false")
     figure.get_by_role("link", name="Copy link").click()
-    again, _ = parts(read(figure.page.url))
+    again, _ = first_figure(read(figure.page.url))
     for part in ".olk-drawing", "output", ".olk-readout":
         shown = "parts => parts.map((part) => part.innerHTML)"
         assert again.locator(part).evaluate_all(shown) == figure.locator(part).evaluate_all(shown)
@@ -164,14 +159,14 @@ def test_a_link_restores_the_sliders_and_the_points(read):
 @pytest.mark.parametrize("points", ["[[1,2", "[1,2,3]", '["abcd","efgh"]', "[]", "[null,{}]"])
 def test_a_damaged_link_keeps_what_it_can(read, address, points):
     link = f"{address}book/welcome.html?figure=fig-welcome&theta=99&D=x&k=%22a%22&points={points}"
-    figure, readout = parts(read(link))
+    figure, readout = first_figure(read(link))
     expect(figure.locator("output")).to_have_text(["0.5", "60", "1", "4"])
     expect(readout).to_contain_text("of 24 not")
 
 
 def test_the_code_can_be_edited_broken_stopped_and_restored(read):
     page = read("welcome")
-    figure, readout = parts(page)
+    figure, readout = first_figure(page)
     original = readout.text_content()
     report = figure.locator(".olk-workbench .olk-error")
 
@@ -215,7 +210,7 @@ def test_the_code_can_be_edited_broken_stopped_and_restored(read):
 
 def test_the_page_survives_a_crash_and_a_loop_behind_a_slow_run(read):
     page = read("welcome")
-    figure, readout = parts(page)
+    figure, readout = first_figure(page)
     report = figure.locator(".olk-workbench .olk-error")
     run(figure, "import os\nos.abort()")
     expect(report).to_contain_text("stopped")
@@ -235,7 +230,7 @@ def test_the_page_survives_a_crash_and_a_loop_behind_a_slow_run(read):
 @pytest.mark.parametrize("missing", ["worker.js", "*.wasm", "python_stdlib.zip", "numpy.zip"])
 def test_without_python_the_stops_work_and_it_can_be_tried_again(read, missing):
     page = read("welcome", live=False, refuse=f"**/{missing}")
-    figure, readout = parts(page)
+    figure, readout = first_figure(page)
     expect(figure.locator(".olk-status")).to_have_text("Recorded stops: Python could not start.")
     figure.get_by_role("slider", name="k").fill("17")
     expect(readout).to_contain_text("of 8 not")
@@ -247,7 +242,7 @@ def test_without_python_the_stops_work_and_it_can_be_tried_again(read, missing):
 
 def test_a_recorded_figure_recovers_when_the_network_does(read):
     page = read("00_tour", live=False, refuse="**/_frames/**")
-    figure, readout = parts(page)
+    figure, readout = first_figure(page)
     before = readout.text_content()
     figure.get_by_role("slider").press("End")
     expect(figure.locator("> .olk-error")).to_contain_text("could not be loaded")
@@ -267,7 +262,7 @@ def test_python_starts_only_on_pages_with_a_live_figure(read):
 
 def test_a_figure_follows_the_theme_and_prints_its_values_in_ink(read):
     page = read("welcome", color_scheme="dark")
-    figure, _ = parts(page)
+    figure, _ = first_figure(page)
     disc = figure.locator("circle").first
     expect(disc).to_have_css("fill", "rgb(79, 168, 224)")
     page.emulate_media(media="print")
@@ -281,7 +276,7 @@ def test_the_first_picture_needs_no_javascript(browser):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto((SITE / "book" / "welcome.html").as_uri())
-        figure, _ = parts(page)
+        figure, _ = first_figure(page)
         expect(figure.locator("circle").first).to_be_visible()
         expect(figure.get_by_role("slider").first).to_be_disabled()
         expect(figure.get_by_text("A recorded picture")).to_be_visible()
