@@ -12,7 +12,7 @@ from olkcore._base.checks import Array
 from olkcore._base.extras import import_extra
 from olkcore._base.inputs import check_weights
 from olkcore._base.labels import check_labels, merge_classes
-from olkcore._base.online import OnlineClassifier
+from olkcore._base.online import OnlineClassifier, OnlineTraining
 from olkcore.gibbs._model import GibbsModel
 from olkcore.gibbs._scale import add_moments
 
@@ -184,5 +184,7 @@ def _classes(X: None, y: Any, weights: Any) -> Array:
 
 def _continue(model: Any, X: Any, y: Any, weights: Any, classes: Array, revisit: bool) -> Any:
     model = copy.deepcopy(model)
-    model._consume(X, y, classes, weights, revisit=revisit)
+    training = OnlineTraining(model, classes)
+    training.passes_done = int(revisit)
+    training.learn(X, y, weights)
     return model

@@ -50,6 +50,13 @@ def remember_columns(estimator: BaseEstimator, X: Any) -> None:
     validate_data(estimator, X if hasattr(X, "shape") else np.asarray(X), skip_check_array=True)
 
 
+def column_attributes(X: Any) -> dict[str, Any]:
+    """Return ``n_features_in_``, and ``feature_names_in_`` if the columns have names."""
+    blank = BaseEstimator()
+    remember_columns(blank, X)
+    return vars(blank)
+
+
 def dense(rows: Rows) -> Array:
     """Return checked rows as a dense array."""
     return rows if isinstance(rows, np.ndarray) else rows.toarray()

@@ -83,6 +83,23 @@ def class_weights(class_weight: Any, classes: Array, *, complete: bool) -> Array
     return np.array([class_weight.get(name, 1.0) for name in names], dtype=np.float64)
 
 
+def n_problems(n_classes: int) -> int:
+    """Count binary problems: one whose positive side is class 1, or one for each class."""
+    return n_classes if n_classes > 2 else 1
+
+
+def to_signs(codes: Array, n_classes: int) -> Array:
+    """Return ±1 as int8, with a row for each class index and a column for each binary problem."""
+    positive = np.arange(n_classes) if n_classes > 2 else np.ones(1, dtype=np.intp)
+    is_positive = codes[:, None] == positive
+    return is_positive.view(np.int8) * np.int8(2) - np.int8(1)
+
+
+def squeeze(scores: Array) -> Array:
+    """Shape a column for each binary problem as ``decision_function`` does: a lone one is flat."""
+    return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
 def choose(classes: Array, scores: Array) -> Array:
     """Return the label that each score, or row of scores, picks. Ties go to the first class."""
     if scores.ndim == 2:

@@ -7,20 +7,26 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import Array
-from olkcore._base.inputs import Rows, check_rows, check_weights, remember_columns
-from olkcore._base.labels import check_labels, choose, class_weights, encode, merge_classes
+from olkcore._base.estimator import Estimator, Saved
+from olkcore._base.inputs import Rows, check_rows, check_weights
+from olkcore._base.labels import (
+    check_labels,
+    choose,
+    class_weights,
+    encode,
+    merge_classes,
+    n_problems,
+    squeeze,
+    to_signs,
+)
+from olkcore._base.training import Training
 
 State = dict[str, Array]
-
-
-def n_problems(n_classes: int) -> int:
-    """Count binary problems: one whose positive side is class 1, or one for each class."""
-    return n_classes if n_classes > 2 else 1
 
 
 def blocks(X: Rows) -> Iterator[slice]:
@@ -46,7 +52,7 @@ def cut(X: Rows, block: slice) -> Rows:
     return rows
 
 
-class OnlineClassifier(ClassifierMixin, BaseEstimator, ABC):
+class OnlineClassifier(ClassifierMixin, Estimator, ABC):
     """A classifier that learns one row at a time, one class against the rest.
 
     This class checks input and keeps track of the classes. A subclass keeps all that it
@@ -107,7 +113,10 @@ class OnlineClassifier(ClassifierMixin, BaseEstimator, ABC):
         sample_weight : array-like of shape (n_samples,), optional
             Weights each row's loss. A row of weight zero counts as absent.
         """
-        self._consume(X, y, None, sample_weight, reset=True)
+        training = OnlineTraining(self, afresh=True)
+        while not training.finished:
+            training.absorb(X, y, sample_weight)
+            training.finish_pass()
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -123,20 +132,24 @@ class OnlineClassifier(ClassifierMixin, BaseEstimator, ABC):
         sample_weight : array-like of shape (n_samples,), optional
             Weights each row's loss. A row of weight zero counts as absent.
         """
-        self._consume(X, y, classes, sample_weight)
+        OnlineTraining(self, classes, declare=True).absorb(X, y, sample_weight)
         return self
 
     def predict_then_fit(
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
     ) -> Array:
         """Learn as :meth:`partial_fit` does, and return each row's label as predicted before."""
-        return self._consume(X, y, classes, sample_weight, predict=True)
+        steps = OnlineTraining(self, classes, declare=True).steps(X, y, sample_weight)
+        predicted = [choose(self.classes_, scores) for scores in steps]
+        if not predicted:
+            raise ValueError("Every sample_weight so far is zero. Pass classes= to predict.")
+        return np.concatenate(predicted)
 
     def decision_function(self, X: Any) -> Array:
         """Return one score a row, positive for ``classes_[1]``, or one a class if above two."""
         check_is_fitted(self)
         rows = check_rows(X, self, allow_nan=self._allow_nan)
-        return _squeeze(np.concatenate([self._scores(cut(rows, block)) for block in blocks(rows)]))
+        return squeeze(np.concatenate([self._scores(cut(rows, block)) for block in blocks(rows)]))
 
     def predict(self, X: Any) -> Array:
         """Return the label predicted for each row."""
@@ -148,62 +161,21 @@ class OnlineClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
         tags.input_tags.allow_nan = self._allow_nan
         # scikit-learn's thresholds assume convergence on 50 rows, which one pass cannot give.
         tags.classifier_tags.poor_score = True
         return tags
 
-    def _consume(
-        self,
-        X: Any,
-        y: Any,
-        classes: Any,
-        sample_weight: Any,
-        *,
-        reset: bool = False,
-        predict: bool = False,
-        revisit: bool = False,
-    ) -> Array:
-        """Check everything, and only then assign and learn."""
-        fresh = reset or not self.__sklearn_is_fitted__()
-        self._check_parameters()
-        if not fresh:
-            self._check_structure()
-        rows = check_rows(X, None if fresh else self, allow_nan=self._allow_nan)
-        y = check_labels(y, rows.shape[0])
-        weights = check_weights(sample_weight, len(y), allow_all_zero=not reset)
-        declared = classes is not None or (not fresh and self._declared)
-        classes, codes = self._resolve_classes(y, weights, classes, fresh)
-        if self.class_weight is not None:
-            by_class = class_weights(self.class_weight, classes, complete=reset or declared)
-            weights *= np.append(by_class, 0.0)[codes]
-        if not classes.size:  # nothing but absent rows so far
-            if predict:
-                raise ValueError("Every sample_weight so far is zero. Pass classes= to predict.")
-            return classes
+    def _training(self, classes: Array | None, afresh: bool) -> Training:
+        return OnlineTraining(self, classes, afresh=afresh)
 
-        if fresh:
-            state = self._new_state(rows.shape[1], n_problems(len(classes)))
-            structure = {name: getattr(self, name) for name in self._structural}
-            self.__dict__.pop("_state", None)  # unfitted, not mismatched, if Ctrl-C strikes here
-            remember_columns(self, X)
-            self.__dict__.update(_structure=structure, classes_=classes, _state=state)
-        elif len(classes) > len(self.classes_):
-            self.__dict__.update(classes_=classes, _state=self._with_classes(classes))
-        self._declared = declared
-        self._own_state()
+    def _save(self) -> Saved:
+        return {"_state": self._state, "_structure": self._structure, "_declared": self._declared}
 
-        positive = np.arange(len(classes)) if len(classes) > 2 else np.ones(1, dtype=np.intp)
-        predicted = np.empty(len(y) if predict else 0, dtype=classes.dtype)
-        for epoch in range(self._n_passes() if reset else 1):
-            for block in blocks(rows):
-                signs = (codes[block, None] == positive).view(np.int8) * np.int8(2) - np.int8(1)
-                scores = np.empty(signs.shape)
-                self._learn(cut(rows, block), signs, weights[block], scores, revisit or epoch > 0)
-                if predict:
-                    predicted[block] = choose(classes, _squeeze(scores))
-        return predicted
+    def _restore(self, saved: Saved) -> None:
+        self._state = saved["_state"]
+        self._structure = saved["_structure"]
+        self._declared = saved["_declared"]
 
     def _check_structure(self) -> None:
         for name, value in self._structure.items():
@@ -260,7 +232,7 @@ class OnlineClassifier(ClassifierMixin, BaseEstimator, ABC):
         state = self._new_state(n_features, n_problems(len(self.classes_)))
         for key, old in self._state.items():
             state[key][tuple(map(slice, old.shape))] = old
-        self.__dict__.update(_state=state, n_features_in_=n_features)
+        self._commit(_state=state, n_features_in_=n_features)
 
     def _with_classes(self, classes: Array) -> State:
         """Return the state with room for late classes. Those already there lose nothing."""
@@ -277,5 +249,75 @@ class OnlineClassifier(ClassifierMixin, BaseEstimator, ABC):
         return old | {key: new[key] for key in learnt}
 
 
-def _squeeze(scores: Array) -> Array:
-    return scores[:, 0] if scores.shape[1] == 1 else scores
+class OnlineTraining(Training):
+    """Checks each batch, and only then changes the model.
+
+    Afresh and without ``classes``, the first batch must hold all the rows, as in ``fit``. With
+    ``declare``, the classes bind later calls too.
+    """
+
+    model: OnlineClassifier
+
+    def __init__(
+        self,
+        model: OnlineClassifier,
+        classes: Any = None,
+        *,
+        afresh: bool = False,
+        declare: bool = False,
+    ) -> None:
+        model._check_parameters()
+        super().__init__(model, model._n_passes() if afresh else 1)
+        self._classes = classes
+        self._afresh = afresh
+        self._declare = declare and classes is not None
+        self._fresh = afresh or not model.__sklearn_is_fitted__()
+        if not self._fresh:
+            model._check_structure()
+
+    def learn(self, X: Any, y: Any, sample_weight: Any = None) -> Array:
+        return np.concatenate(list(self.steps(X, y, sample_weight)))
+
+    def absorb(self, X: Any, y: Any, sample_weight: Any = None) -> None:
+        """Learn a batch, and keep none of its scores."""
+        for _ in self.steps(X, y, sample_weight):
+            pass
+
+    def steps(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[Array]:
+        """Learn a batch block by block, and yield each block's scores."""
+        model = self.model
+        rows = check_rows(X, None if self._fresh else model, allow_nan=model._allow_nan)
+        y = check_labels(y, rows.shape[0])
+        is_whole = self._afresh and self._classes is None
+        weights = check_weights(sample_weight, len(y), allow_all_zero=not is_whole)
+        classes, codes = model._resolve_classes(y, weights, self._classes, self._fresh)
+        declared = self._declare or (not self._fresh and model._declared)
+        if model.class_weight is not None:
+            complete = is_whole or declared or self._classes is not None
+            by_class = class_weights(model.class_weight, classes, complete=complete)
+            weights *= np.append(by_class, 0.0)[codes]
+        if not classes.size:  # nothing but absent rows so far
+            return
+
+        self._make_room(X, rows.shape[1], classes, declared)
+        for block in blocks(rows):
+            signs = to_signs(codes[block], len(classes))
+            scores = np.empty(signs.shape)
+            model._learn(cut(rows, block), signs, weights[block], scores, self.passes_done > 0)
+            yield squeeze(scores)
+
+    def _make_room(self, X: Any, n_features: int, classes: Array, declared: bool) -> None:
+        model = self.model
+        if self._fresh:
+            model._commit(
+                columns_of=X,
+                classes_=classes,
+                _state=model._new_state(n_features, n_problems(len(classes))),
+                _structure={name: getattr(model, name) for name in model._structural},
+                _declared=declared,
+            )
+            self._fresh = False
+        elif len(classes) > len(model.classes_):
+            model._commit(classes_=classes, _state=model._with_classes(classes))
+        model._declared = declared
+        model._own_state()

@@ -11,6 +11,7 @@ import numpy as np
 
 import olkcore
 from olkcore._base.online import OnlineClassifier
+from olkcore._base.training import start_training
 from olkcore.cli.console import say, warn
 from olkcore.cli.reading import arguments, batches, open_data
 from olkcore.io.encoding import Encoding, count_features, indicators
@@ -207,9 +208,8 @@ def teach(model: Any, reader: Reader, shuffle_seed: int | None) -> None:
 def _teach_in_order(model: OnlineClassifier, reader: Reader, shuffle_seed: int | None) -> None:
     if shuffle_seed is None:
         warn_if_sorted(reader)
-    model._check_parameters()
-    classes, declared = classes_of(model, reader), getattr(model, "_declared", False)
-    for epoch in range(1 if reader.like else model._n_passes()):
+    training = start_training(model, classes_of(model, reader), afresh=not reader.like)
+    while not training.finished:
         for batch in batches(reader, "Learning", shuffle_seed):
-            model._consume(*arguments(model, batch), classes, None, revisit=epoch > 0)
-    model._declared = declared  # a later file may bring another class
+            training.learn(*arguments(model, batch))
+        training.finish_pass()

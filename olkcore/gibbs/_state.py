@@ -10,11 +10,10 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import LARGEST, Array, check_choice, check_number
+from olkcore._base.estimator import Estimator, Saved
 from olkcore._base.inputs import check_rows, check_weights, remember_columns
 from olkcore._base.memory import require_memory
 from olkcore.gibbs import _exact, _features, _ledger, _sums
@@ -27,7 +26,7 @@ from olkcore.gibbs._sums import Sums
 FEW_ROWS = 200
 
 
-class GibbsState(BaseEstimator, ABC):
+class GibbsState(Estimator, ABC):
     """The features, the exact sums and the ledger, with the checks that guard them."""
 
     n_components: int | None
@@ -66,10 +65,11 @@ class GibbsState(BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_sums")
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
+    def _save(self) -> Saved:
+        return {key: value for key, value in vars(self).items() if key.startswith("_")}
+
+    def _restore(self, saved: Saved) -> None:
+        self.__dict__.update(saved)
 
     # ---- fitting in two passes, for files and clusters
 

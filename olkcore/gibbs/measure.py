@@ -5,17 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.estimator import Estimator, Saved
 from olkcore._base.inputs import check_rows, dense, generator
 from olkcore.gibbs import _exact
 from olkcore.gibbs._batch import BLOCK, HEAVIEST
 from olkcore.gibbs._exact import Exact
 
 
-class GibbsMeasure(BaseEstimator):
+class GibbsMeasure(Estimator):
     r"""A Gibbs measure on a finite set of models, for any loss.
 
     .. math:: P(h) \propto Q(h) \exp\big(-\beta S(h)\big)
@@ -63,8 +63,7 @@ class GibbsMeasure(BaseEstimator):
     def fit(self, losses: Any) -> Self:
         """Start afresh and learn a table of finite losses, of shape (n_samples, n_models)."""
         sums = self._plus(None, losses, 1.0)
-        self.__dict__.update(_sums=sums, n_models_=sums[1].shape[1] - 1)
-        return self
+        return self._commit(_sums=sums, n_models_=sums[1].shape[1] - 1)
 
     def partial_fit(self, losses: Any) -> Self:
         """Learn more rows of losses."""
@@ -166,7 +165,12 @@ class GibbsMeasure(BaseEstimator):
             raise ValueError("reference must be finite, non-negative and somewhere positive.")
         return reference
 
+    def _save(self) -> Saved:
+        return {"_sums": self._sums}
+
+    def _restore(self, saved: Saved) -> None:
+        self._sums = saved["_sums"]
+
     def _check_state(self) -> None:
-        """Raise ValueError if the sums, read from a file, do not suit the parameters."""
         _exact.require_shape("losses", self._sums, (1 + self.n_models_,))
         self._checked_reference(self.n_models_)

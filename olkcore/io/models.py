@@ -12,6 +12,7 @@ import numpy as np
 
 import olkcore
 from olkcore._base.checks import Array
+from olkcore._base.estimator import restore_state, saved_state
 from olkcore._base.files import atomic_write
 from olkcore._base.memory import TooLargeError, require_memory
 from olkcore.io._codec import decode, encode
@@ -57,7 +58,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         raise TypeError(f"save takes one of olkcore's models ({', '.join(MODELS)}), not a {name}.")
     arrays: list[Array] = []
     attributes = {}
-    for key, value in sorted(vars(model).items()):
+    for key, value in sorted(saved_state(model).items()):
         try:
             attributes[key] = encode(value, arrays)
         except TypeError as error:
@@ -141,7 +142,5 @@ def _build(manifest: dict[str, Any], arrays: list[Array]) -> Any:
         raise ValueError(f"this release has no model called {manifest['model']!r}")
     model = getattr(olkcore, manifest["model"])()  # a parameter added later takes its default
     attributes = {key: decode(value, arrays) for key, value in manifest["attributes"].items()}
-    vars(model).update(attributes)
-    if attributes.keys() - model.get_params().keys():  # it was fitted
-        model._check_state()
+    restore_state(model, attributes)
     return model

@@ -6,12 +6,13 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import LARGEST, Array, check_number
-from olkcore._base.inputs import check_rows, remember_columns
+from olkcore._base.estimator import Estimator, Saved
+from olkcore._base.inputs import check_rows
 from olkcore._base.memory import require_memory
 from olkcore.kernel import _loops
 
@@ -55,7 +56,7 @@ def _chunks(n_rows: int, row_size: int, budget: int) -> Iterator[slice]:
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 
-class FourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class FourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     r"""Map rows to features whose inner products approximate the Gaussian kernel.
 
     With a matrix :math:`\Omega` of standard normal numbers and :math:`\nu = \sqrt{2\gamma}`,
@@ -114,13 +115,12 @@ class FourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         _check_map(self.n_components, self.gamma)
         n_features = check_rows(X).shape[1]
         frequencies = _draw_frequencies(n_features, self.n_components, self.random_state)
-        remember_columns(self, X)
-        self.__dict__.update(
+        return self._commit(
+            columns_of=X,
             frequencies_=frequencies,
             gamma_=_resolve_gamma(self.gamma, n_features),
             _n_features_out=int(self.n_components),
         )
-        return self
 
     def transform(self, X: Any) -> Array:
         """Return the features of dense or sparse rows as float64: cosines first, then sines."""
@@ -137,13 +137,13 @@ class FourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             _loops.feature_rows(rows[chunk] @ self.frequencies_, nu, features[chunk])
         return features
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
+    def _save(self) -> Saved:
+        return {"_n_features_out": self._n_features_out}
+
+    def _restore(self, saved: Saved) -> None:
+        self._n_features_out = saved["_n_features_out"]
 
     def _check_state(self) -> None:
-        """Raise ValueError if the fitted attributes disagree with each other."""
         check_number("gamma_", self.gamma_, 0, LARGEST, above=True)
         check_number("The number of features", self._n_features_out, 1, integer=True)
         shape = (self.n_features_in_, (self._n_features_out + 1) // 2)

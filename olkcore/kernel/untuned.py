@@ -9,9 +9,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import Array, check_number
 from olkcore._base.inputs import Rows, dense, generator
-from olkcore._base.labels import encode
+from olkcore._base.labels import encode, n_problems
 from olkcore._base.memory import require_memory
-from olkcore._base.online import OnlineClassifier, State, n_problems
+from olkcore._base.online import OnlineClassifier, State
 from olkcore.kernel._untuned import storage, vote
 from olkcore.kernel._untuned.learner import Learner, block_size, sample_size, spread_classes
 from olkcore.kernel._untuned.sample import Block

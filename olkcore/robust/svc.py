@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import Array, check_number
-from olkcore._base.inputs import Rows, check_rows, remember_columns
+from olkcore._base.estimator import Estimator, Saved
+from olkcore._base.inputs import Rows, check_rows
 from olkcore._base.labels import choose
 from olkcore.robust._descent import Descent, far_rows, lowest
 from olkcore.robust._sample import KERNELS, Sample, check_loss, scores, warn_unconverged
@@ -33,7 +34,7 @@ def walk(
         yield [lowest(pair, theta, s) for pair in starts]
 
 
-class BaseRobustSVC(ClassifierMixin, BaseEstimator):
+class BaseRobustSVC(ClassifierMixin, Estimator):
     """What a fitted robust SVM holds, and how it predicts."""
 
     kernel: str
@@ -66,7 +67,6 @@ class BaseRobustSVC(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
@@ -95,19 +95,23 @@ class BaseRobustSVC(ClassifierMixin, BaseEstimator):
         if not all(one.converged for one in found):
             warn_unconverged()
         outlying = np.any([one.below(s) for one in found], axis=0)
-        columns = BaseEstimator()
-        remember_columns(columns, X)
-        state = {key: value for key, value in vars(self).items() if key != "feature_names_in_"}
-        self.__dict__ = state | vars(columns) | self._predictor(sample, found) | more | {
-            "outliers_": sample.kept[outlying],
-            "certificate_": worst,
-            "objective_": sum(one.objective(theta, s) for one in found),
-            "n_iter_": np.array([max(1, one.programme.n_iter) for one in found]),
-        }  # fmt: skip
-        return self
+        return self._commit(
+            columns_of=X,
+            outliers_=sample.kept[outlying],
+            certificate_=worst,
+            objective_=sum(one.objective(theta, s) for one in found),
+            n_iter_=np.array([max(1, one.programme.n_iter) for one in found]),
+            **self._predictor(sample, found),
+            **more,
+        )
+
+    def _save(self) -> Saved:
+        return {"_kernel": self._kernel}
+
+    def _restore(self, saved: Saved) -> None:
+        self._kernel = saved["_kernel"]
 
     def _check_state(self) -> None:
-        """Raise ValueError if the fitted arrays of a loaded model disagree with each other."""
         name, n_classes, n_support = self._kernel["name"], len(self.classes_), len(self.support_)
         n_problems = n_classes if n_classes > 2 else 1
         expected = {

@@ -12,8 +12,15 @@ from tqdm import tqdm
 
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows, check_rows, check_weights, dense
-from olkcore._base.labels import check_labels, choose, class_weights, encode, merge_classes
-from olkcore._base.online import OnlineClassifier, blocks, cut, n_problems
+from olkcore._base.labels import (
+    check_labels,
+    choose,
+    class_weights,
+    encode,
+    merge_classes,
+    n_problems,
+)
+from olkcore._base.online import OnlineClassifier, blocks, cut
 from olkcore.linear.hindsight import best_fixed
 
 _QUIET_SECONDS = 2.0
