@@ -13,9 +13,8 @@ processor adds. There are two forms:
     exactly one such form, whatever sums led to it.
 """
 
-import hashlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -163,25 +162,3 @@ def require_shape(name: str, number: Any, shape: tuple[int, ...]) -> None:
         and 2 * FINEST - 2 <= low <= low + len(limbs) <= 1023 // BITS
     ):
         raise ValueError(f"The sums {name!r} should be integer limbs of shape {shape}.")
-
-
-def sha256(*parts: Any) -> str:
-    """Hash nested lists, text and arrays in a way that is the same on every machine."""
-    digest = hashlib.sha256()
-    for piece in _serialise(parts):
-        digest.update(piece)
-    return digest.hexdigest()
-
-
-def _serialise(part: Any) -> Iterator[bytes]:
-    if isinstance(part, list | tuple):
-        yield b"list %d;" % len(part)
-        for item in part:
-            yield from _serialise(item)
-    elif isinstance(part, np.ndarray):
-        little = part.astype(part.dtype.newbyteorder("<"), copy=False)
-        yield from _serialise((little.dtype.str, part.shape, little.tobytes()))
-    else:
-        data = part if isinstance(part, bytes) else ascii(part).encode()
-        yield b"%d;" % len(data)
-        yield data

@@ -10,12 +10,14 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.estimator import saved_state
 from olkcore._base.inputs import Rows, check_rows, check_weights, dense, generator
 from olkcore._base.memory import require_memory
-from olkcore.gibbs import _exact, _ledger, _posterior, _sums
+from olkcore.gibbs import _ledger, _posterior, _sums
 from olkcore.gibbs._batch import BLOCK, divide, round_weights
 from olkcore.gibbs._posterior import Posterior
 from olkcore.gibbs._state import GibbsState, given
+from olkcore.gibbs.digest import digest, sha256
 
 # Solutions are kept beside their models, so predicting changes no attribute and no copy,
 # pickle or file carries one.
@@ -147,8 +149,7 @@ class GibbsModel(GibbsState):
         whatever their histories. A declared scale counts the same as a chosen one.
         """
         check_is_fitted(self)
-        tags = None if self._tags is None else _ledger.flatten(self._tags)
-        return _exact.sha256(self._contents(), tags)
+        return digest(saved_state(self))
 
     def sample(self, n: int = 1, random_state: Any = None, *, X: Any = None) -> Array:
         """Draw models from the Gibbs measure.
@@ -175,7 +176,7 @@ class GibbsModel(GibbsState):
         size = (len(posterior.mean) + (0 if rows is None else rows.shape[0])) * len(self._counts)
         require_memory(32.0 * n * size, f"{n:,} draws", "Draw fewer at a time.")
         source = np.random.default_rng() if random_state is None else generator(random_state)
-        rng = np.random.default_rng([*source.bytes(16), int(_exact.sha256(self._contents()), 16)])
+        rng = np.random.default_rng([*source.bytes(16), int(sha256(self._contents()), 16)])
         weights, levels = posterior.draw(n, rng)
         if rows is not None:
             centred = (block - posterior.feature_means for block in self._features(rows))

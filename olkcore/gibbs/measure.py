@@ -13,6 +13,7 @@ from olkcore._base.inputs import check_rows, dense, generator
 from olkcore.gibbs import _exact
 from olkcore.gibbs._batch import BLOCK, HEAVIEST
 from olkcore.gibbs._exact import Exact
+from olkcore.gibbs.digest import sha256
 
 
 class GibbsMeasure(Estimator):
@@ -112,7 +113,7 @@ class GibbsMeasure(Estimator):
         """Return the SHA-256 of the sums, ``beta`` and the reference measure, in hex."""
         check_is_fitted(self)
         reference = self._checked_reference(self.n_models_)
-        return _exact.sha256(float(self.beta) + 0.0, reference, self._sums)
+        return sha256(float(self.beta) + 0.0, reference, self._sums)
 
     @property
     def probabilities_(self) -> Array:
