@@ -42,6 +42,21 @@ def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
+def check_gamma(
+    gamma: Any,
+    words: Sequence[str] = ("auto",),
+    *,
+    low: float = 0.0,
+    high: float = math.inf,
+    above: bool = True,
+) -> None:
+    """Require a kernel coefficient: one of ``words``, or a number as in :func:`check_number`."""
+    if not isinstance(gamma, str):
+        check_number("gamma", gamma, low, high, above=above)
+    elif gamma not in words:
+        raise ValueError(f"gamma must be {', '.join(map(repr, words))} or a number, not {gamma!r}.")
+
+
 def check_examples(X: Any, y: Any) -> tuple[Array, Array]:
     """Return finite dense rows and their labels, which must be ±1, as float64 arrays."""
     X = np.asarray(X.toarray() if hasattr(X, "toarray") else X, dtype=np.float64)

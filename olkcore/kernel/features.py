@@ -10,7 +10,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from olkcore._base.checks import LARGEST, Array, check_number
+from olkcore._base.checks import LARGEST, Array, check_gamma, check_number
 from olkcore._base.estimator import Estimator, Saved
 from olkcore._base.inputs import check_rows
 from olkcore._base.memory import require_memory
@@ -20,16 +20,12 @@ from olkcore.kernel import _loops
 def _check_map(n_components: Any, gamma: Any) -> None:
     """Require a usable number of features and kernel width."""
     check_number("n_components", n_components, 1, integer=True)
-    if isinstance(gamma, str):
-        if gamma != "auto":
-            raise ValueError(f"gamma must be 'auto' or a number above 0, not {gamma!r}.")
-    elif isinstance(gamma, Real) and gamma == 0:
+    if isinstance(gamma, Real) and gamma == 0:
         raise ValueError(
             "gamma must be above 0. At gamma=0 every row has the same features, and the gradient "
             "of the width is zero for ever. Use 'auto' or a small positive number."
         )
-    else:
-        check_number("gamma", gamma, 0, LARGEST, above=True)
+    check_gamma(gamma, high=LARGEST)
 
 
 def _resolve_gamma(gamma: Any, n_features: int) -> float:

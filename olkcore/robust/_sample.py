@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from olkcore._base.checks import Array, check_choice, check_number
+from olkcore._base.checks import Array, check_choice, check_gamma, check_number
 from olkcore._base.inputs import Rows, check_rows, check_weights, dense
 from olkcore._base.labels import check_labels, class_weights
 from olkcore._base.memory import require_memory
@@ -172,10 +172,7 @@ def warn_unconverged() -> None:
 
 def _check_parameters(model: Any) -> None:
     check_choice("kernel", model.kernel, KERNELS)
-    if isinstance(model.gamma, str):
-        check_choice("gamma, unless a number,", model.gamma, ("scale", "auto"))
-    else:
-        check_number("gamma", model.gamma, 0)
+    check_gamma(model.gamma, ("scale", "auto"), above=False)
     check_number("degree", model.degree, 0, integer=True)
     check_number("coef0", model.coef0)
     check_number("tol", model.tol, 0, above=True)

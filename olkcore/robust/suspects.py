@@ -12,6 +12,7 @@ from olkcore._base.inputs import Rows, check_rows
 from olkcore.robust._descent import Descent
 from olkcore.robust._sample import Sample
 from olkcore.robust.cv import cross_validate, stratified_folds
+from olkcore.robust.landmarks import landmarks_for
 from olkcore.robust.svc import RobustSVC
 
 #: The models that are tried: gamma times the number of features, with its values of C, at each s.
@@ -19,8 +20,6 @@ WIDTHS = {0.25: (1.0, 8.0), 1.0: (1.0, 4.0), 4.0: (1.0,)}
 THRESHOLDS = (-np.inf, -1.0, -0.5)
 #: This many of them, the most accurate, are averaged.
 COMMITTEE = 5
-#: Above this many rows, Nyström features stand in for the kernel matrix.
-EXACT_ROWS, N_COMPONENTS = 5000, 300
 
 
 def suspect_scores(X: Any, y: Any, *, random_state: Any = None) -> Array:
@@ -58,7 +57,7 @@ def suspect_scores(X: Any, y: Any, *, random_state: Any = None) -> Array:
     """
     rng = check_random_state(random_state)
     rows, n_features = _even_out(check_rows(X))
-    n_components = N_COMPONENTS if rows.shape[0] > EXACT_ROWS else None
+    n_components = landmarks_for(rows.shape[0])
     seed, candidates = rng.randint(2**31 - 1), []
     for width, Cs in WIDTHS.items():
         model = RobustSVC(gamma=width / n_features, n_components=n_components, random_state=rng)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from olkcore import suspect_scores
 from olkcore.datasets import flip_labels, load_dataset, make_gaussians
-from olkcore.robust import suspects
+from olkcore.robust import landmarks
 
 
 def precision(X, y):
@@ -22,8 +22,9 @@ def test_finds_flipped_labels_in_unscaled_data(name):
 
 
 def test_many_rows_use_nystrom_features(monkeypatch):
-    monkeypatch.setattr(suspects, "EXACT_ROWS", 100)
-    monkeypatch.setattr(suspects, "N_COMPONENTS", 20)
+    monkeypatch.setattr(landmarks, "EXACT_ROWS", 100)
+    monkeypatch.setattr(landmarks, "N_LANDMARKS", 20)
+    monkeypatch.setattr("olkcore._base.memory.memory_limit", lambda: 8 * 600**2 // 2)
     assert precision(*make_gaussians(600, distance=6, random_state=0)) > 0.95
 
 
