@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
-import os
 from pathlib import Path
+
+import psutil
 
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -15,10 +16,7 @@ class TooLargeError(MemoryError, ValueError):
 @functools.cache
 def memory_limit() -> int:
     """Return the bytes that one job may take: half of the machine's, or the container's."""
-    try:
-        total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, ValueError, OSError):  # Windows has no sysconf
-        total = 16 * 10**9
+    total = psutil.virtual_memory().total
     for path in CONTAINER_LIMITS:
         with contextlib.suppress(OSError, ValueError):  # absent, or the word "max"
             total = min(total, int(Path(path).read_text()))
