@@ -57,6 +57,21 @@ def check_gamma(
         raise ValueError(f"gamma must be {', '.join(map(repr, words))} or a number, not {gamma!r}.")
 
 
+def check_signs(y: Any) -> None:
+    """Require a label, or an array of labels, to be -1 or +1."""
+    if isinstance(y, int | float | np.integer) and y in (-1, 1):  # spares a loop NumPy's overhead
+        return
+    y = np.asarray(y)
+    wrong = (y != 1) & (y != -1)
+    if wrong.any():
+        place = np.argwhere(wrong)[0].tolist()
+        name = f"y{place}" if place else "y"
+        raise ValueError(
+            f"y must hold -1 or +1, but {name} is {y.item(*place)!r}. "
+            "Convert two classes with np.where(y == positive_class, 1, -1)."
+        )
+
+
 def check_examples(X: Any, y: Any) -> tuple[Array, Array]:
     """Return finite dense rows and their labels, which must be ±1, as float64 arrays."""
     X = np.asarray(X.toarray() if hasattr(X, "toarray") else X, dtype=np.float64)
@@ -66,6 +81,7 @@ def check_examples(X: Any, y: Any) -> tuple[Array, Array]:
         row, column = np.argwhere(~np.isfinite(X))[0]
         raise ValueError(f"X has NaN or infinity in row {row}, column {column}.")
     y = np.asarray(y)
-    if y.shape != (len(X),) or not ((y == 1) | (y == -1)).all():
+    if y.shape != (len(X),):
         raise ValueError(f"y must hold -1 or +1 for each of the {len(X)} rows of X.")
+    check_signs(y)
     return X, y.astype(np.float64)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_examples
+from olkcore._base.checks import Array, check_examples, check_signs
 from olkcore.kernel.theory import fourier_features
 
 
@@ -117,6 +117,7 @@ def split_regret(
     >>> A.tolist(), B.tolist(), C.tolist()
     ([1.0], [0.75], [0.25])
     """
+    check_signs(y)
     if g is None:
         g = fixed
     losses = np.maximum(0, 1 - y * np.array([own, moving, fixed, g]))

@@ -20,7 +20,7 @@ must, JMLR 15.
 
 import numpy as np
 
-from olkcore._base.checks import Array
+from olkcore._base.checks import Array, check_signs
 
 
 def gaussian_kernel(X: Array, Z: Array, nu: float) -> Array:
@@ -96,6 +96,7 @@ def oks_step(
     >>> w.tolist(), nu
     ([0.5, 1.0], 0.1)
     """
+    check_signs(y)
     phi = fourier_features(x, Omega, nu)
     if y * (w @ phi) >= 1:
         return w, nu
@@ -125,6 +126,7 @@ def hedge(scores: Array, y: Array) -> Array:
     Scores are clipped to [-1, 1]. An expert's share is proportional to :math:`e^{-\beta S}`,
     where :math:`S` is its total hinge loss so far and :math:`\beta = \sqrt{2 \ln N / T}`.
     """
+    check_signs(y)
     T, N = scores.shape
     clipped = np.clip(scores, -1, 1)
     shares = hedge_shares(1 - y[:, None] * clipped, np.sqrt(2 * np.log(N) / T))
@@ -169,6 +171,7 @@ def adahedge(scores: Array, y: Array) -> Array:
     >>> adahedge(np.array([[0.5, -0.5], [-0.5, 0.5]]), np.array([1, 1])).round(3).tolist()
     [0.0, -0.3]
     """
+    check_signs(y)
     totals, gap = np.zeros(scores.shape[1]), 0.0
     combined = np.empty(len(y))
     for t, clipped in enumerate(np.clip(scores, -1, 1)):

@@ -7,7 +7,7 @@ intercept, pass :func:`~olkcore.linear.theory.with_ones` of the inputs.
 
 import numpy as np
 
-from olkcore._base.checks import Array
+from olkcore._base.checks import Array, check_signs
 
 __all__ = ["adagrad", "arow", "confidence_weighted", "perceptron", "second_order_perceptron"]
 
@@ -25,6 +25,7 @@ def perceptron(X: Array, y: Array) -> tuple[Array, Array]:
     >>> w.tolist(), scores.tolist()
     ([0.0, -2.0], [0.0, 1.0])
     """
+    check_signs(y)
     w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
     for t, x in enumerate(X):
         scores[t] = w @ x
@@ -43,6 +44,7 @@ def second_order_perceptron(X: Array, y: Array, a: float = 1.0) -> tuple[Array, 
     ----------
     Cesa-Bianchi, Conconi and Gentile (2005), SIAM Journal on Computing 34.
     """
+    check_signs(y)
     total, scores = np.zeros(X.shape[1]), np.zeros(len(X))
     inverse = np.eye(X.shape[1]) / a
     for t, x in enumerate(X):
@@ -64,6 +66,7 @@ def confidence_weighted(X: Array, y: Array, phi: float = 1.0) -> tuple[Array, Ar
     ----------
     Crammer, Dredze and Pereira (2008), Advances in Neural Information Processing Systems 21.
     """
+    check_signs(y)
     w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
     covariance = np.eye(X.shape[1])
     psi, zeta = 1 + phi**2 / 2, 1 + phi**2
@@ -86,6 +89,7 @@ def arow(X: Array, y: Array, r: float = 1.0) -> tuple[Array, Array]:
     ----------
     Crammer, Kulesza and Dredze (2009), Advances in Neural Information Processing Systems 22.
     """
+    check_signs(y)
     w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
     covariance = np.eye(X.shape[1])
     for t, x in enumerate(X):
@@ -105,6 +109,7 @@ def adagrad(X: Array, y: Array, eta: float = 1.0) -> tuple[Array, Array]:
     ----------
     Duchi, Hazan and Singer (2011), Journal of Machine Learning Research 12.
     """
+    check_signs(y)
     w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
     squares = np.zeros(X.shape[1])
     for t, x in enumerate(X):

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_choice
+from olkcore._base.checks import Array, check_choice, check_signs
 from olkcore.linear.theory import step_size
 
 __all__ = [
@@ -120,6 +120,7 @@ def sparse_pam(
     >>> sparse_pam(inputs, np.array([1, -1]), d=3, rho=0.125).tolist()
     [0.75, 0.0, -0.5]
     """
+    check_signs(y)
     v = np.zeros(d)  # the weights are v + a @ s
     s = np.zeros((2, d))  # the sums of the classes -1 and +1
     n = np.zeros(2)
@@ -171,6 +172,7 @@ def proximal_models(X: Array, y: Array, kind: str = "mean") -> Array:
     [[0.0, 0.0, 0.0], [2.0, 2.0, -2.0]]
     """
     check_choice("kind", kind, ("mean", "qlda"))
+    check_signs(y)
     if np.any(X[..., -1] != 1):
         raise ValueError("The last feature of X must be the constant 1. Pass with_ones(X).")
     n_plus, m_plus, s_plus = class_moments(X[..., :-1], y > 0)
@@ -212,6 +214,7 @@ def margins(W: Array, X: Array, y: Array) -> Array:
     >>> margins(pa(X, y), X, y).tolist()
     [0.0, -2.0]
     """
+    check_signs(y)
     return y * np.vecdot(W[:-1], X)
 
 
@@ -242,8 +245,9 @@ def best_in_hindsight(X: Array, y: Array, n_steps: int = 100) -> Array:
 
 def _signed(X: Array, y: Array) -> Array:
     """Return each input multiplied by its label."""
-    if y.shape != X.shape[:-1] or np.any(np.abs(y) != 1):
+    if y.shape != X.shape[:-1]:
         raise ValueError(f"y must hold -1 or +1 for each row of X, whose shape is {X.shape}.")
+    check_signs(y)
     return y[..., None] * X
 
 

@@ -6,7 +6,7 @@ the constant that :func:`with_ones` appends. No function changes its arguments.
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_choice
+from olkcore._base.checks import Array, check_choice, check_signs
 
 __all__ = [
     "averaged",
@@ -46,6 +46,7 @@ def hinge(w: Array, x: Array, y: Array | float) -> Array:
     >>> hinge(np.array([1.0]), np.array([[2.0], [0.25]]), np.array([1, -1])).tolist()
     [0.0, 1.25]
     """
+    check_signs(y)
     return np.maximum(0.0, 1.0 - y * (x @ w))
 
 
@@ -106,6 +107,7 @@ def proximal_model(X: Array, y: Array, kind: str = "mean") -> Array:
     [2.0, 2.0, -2.0]
     """
     check_choice("kind", kind, ("mean", "qlda"))
+    check_signs(y)
     plus, minus = X[y > 0], X[y < 0]
     if min(len(plus), len(minus)) < (1 if kind == "mean" else 2):
         return np.zeros(X.shape[1] + 1)
@@ -185,6 +187,7 @@ def perceptron_bound(u: Array, X: Array, y: Array) -> float:
     >>> perceptron_bound(np.array([1.0]), np.array([[2.0], [-0.5]]), np.array([1, -1]))
     16.0
     """
+    check_signs(y)
     margin = np.min(y * (X @ u))
     R2 = np.max(np.sum(X**2, axis=1))
     return float(R2 * (u @ u) / margin**2) if margin > 0 else np.inf

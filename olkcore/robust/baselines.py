@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_number
+from olkcore._base.checks import Array, check_number, check_signs
 from olkcore.robust.scratch import TIE, box_minimum, svm
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def concave_convex(
     >>> round(float(alpha @ x), 6)
     1.0
     """
+    check_signs(y)
     check_number("C", C, 0, above=True)
     check_number("theta", theta, 0, 1)
     if s != -np.inf:

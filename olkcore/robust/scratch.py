@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_number
+from olkcore._base.checks import Array, check_number, check_signs
 from olkcore.robust.theory import loss
 
 #: The solver stops once every score is this close to its optimality condition.
@@ -58,10 +58,10 @@ def box_minimum(K: Array, target: Array, low: Array, high: Array, start: Array) 
     free = (low < alpha) & (alpha < high)
     for _ in range(1000 + 100 * len(K)):
         residual = target - K @ alpha
-        wish = np.abs(residual) * (alpha != np.where(residual > 0, high, low))
+        violation = np.abs(residual) * (alpha != np.where(residual > 0, high, low))
         tolerance = TOLERANCE + 1e-15 * size * np.abs(alpha).sum()  # allows for rounding
-        worst = wish.argmax()
-        if wish[worst] <= tolerance:
+        worst = violation.argmax()
+        if violation[worst] <= tolerance:
             return alpha
         if np.abs(residual) @ free <= tolerance:
             free[worst] = True
@@ -94,6 +94,7 @@ def svm(K: Array, y: Array, C: float | Array, start: Array | None = None) -> Arr
     >>> alpha.round(6).tolist()
     [0.0, -0.5, 0.5]
     """
+    check_signs(y)
     if start is None:
         start = np.zeros(len(y))
     cap = y * np.asarray(C, dtype=float)
@@ -110,6 +111,7 @@ def objective(K: Array, y: Array, alpha: Array, C: float, theta: float, s: float
     >>> objective(np.ones((2, 2)), np.array([1, -1]), np.array([1.0, 0]), C=1, theta=0, s=0)
     1.5
     """
+    check_signs(y)
     scores = K @ alpha
     return float(alpha @ scores / 2 + C * loss(y * scores, theta, s).sum())
 
@@ -166,6 +168,7 @@ def descent_rounds(
     >>> [solution.alpha.tolist() for solution in rounds]
     [[0.25, 0.25, 0.25, 0.0]]
     """
+    check_signs(y)
     alpha = start.alpha
     outliers = start.outliers
     tried = set()
@@ -288,6 +291,7 @@ def straight_stretch(K: Array, y: Array, C: float, point: Solution) -> tuple[flo
     >>> round(length, 6), rates.tolist()
     (0.5, [0.0, 0.0, 0.0, 0.4])
     """
+    check_signs(y)
     Q = K * np.outer(y, y)
     sizes = y * point.alpha
     margins = Q @ sizes
