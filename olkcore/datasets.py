@@ -50,12 +50,15 @@ def load_dataset(name: str, *, as_frame: bool = False) -> tuple[Any, Any]:
         return load(return_X_y=True, as_frame=as_frame, **_FROM_SKLEARN[name])
     import pandas as pd
 
-    rows, labels = zip(
-        *getattr(import_extra("river.datasets", "river"), _FROM_RIVER[name])(), strict=True
-    )
-    X, y = pd.DataFrame(list(rows), dtype=float), pd.Series(labels, name="target")
-    y = y.astype(int) if y.dtype == bool else y
-    return (X, y) if as_frame else (np.ascontiguousarray(X), np.array(y.tolist()))
+    stream = getattr(import_extra("river.datasets", "river"), _FROM_RIVER[name])()
+    rows, labels = zip(*stream, strict=True)
+    X = pd.DataFrame(list(rows), dtype=float)
+    y = pd.Series(labels, name="target")
+    if y.dtype == bool:
+        y = y.astype(int)
+    if as_frame:
+        return X, y
+    return np.ascontiguousarray(X), np.array(y.tolist())
 
 
 def make_gaussians(

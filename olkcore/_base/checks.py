@@ -30,10 +30,14 @@ def check_number(
     )
     if numeric and abs(value) < math.inf and low <= value <= high and not (above and value == low):
         return
-    limits = [f"{'>' if above else '>='} {low:g}"] if low > -math.inf else []
-    limits += [f"<= {high:g}"] if high < math.inf else []
-    wanted = f"{'an integer' if integer else 'a finite number'} {' and '.join(limits)}"
-    raise ValueError(f"{name} must be {wanted.strip()}, not {value!r}.")
+    limits = []
+    if low > -math.inf:
+        limits.append(f"> {low:g}" if above else f">= {low:g}")
+    if high < math.inf:
+        limits.append(f"<= {high:g}")
+    kind = "an integer" if integer else "a finite number"
+    wanted = f"{kind} {' and '.join(limits)}".strip()
+    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
 def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:

@@ -116,7 +116,8 @@ def _check_values(rows: Rows, columns: Any, allow_nan: bool, name: str) -> None:
         if is_dense:
             row, column = divmod(at, rows.shape[1])
         else:
-            row, column = int(np.searchsorted(rows.indptr, at, "right")) - 1, int(rows.indices[at])
+            row = int(np.searchsorted(rows.indptr, at, "right")) - 1
+            column = int(rows.indices[at])
         remedy = f"Rescale values beyond ±{LARGEST:g}."
         raise ValueError(
             f"{name} has {_spell(values[at])} in row {row}, column "

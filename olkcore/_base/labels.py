@@ -15,7 +15,8 @@ def check_labels(y: Any, n_rows: int | None = None, name: str = "y") -> Array:
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     if type(y) is not np.ndarray or y.ndim != 1:
-        listed, y = y, np.asarray(y)
+        listed = y
+        y = np.asarray(y)
         if y.dtype.kind == "U" and isinstance(listed, list | tuple):
             _check_objects(np.array(listed, dtype=object).ravel(), name)  # NumPy makes 1 into "1"
         y = column_or_1d(y, warn=True)
@@ -97,7 +98,7 @@ def to_signs(codes: Array, n_classes: int) -> Array:
 
 def squeeze(scores: Array) -> Array:
     """Shape a column for each binary problem as ``decision_function`` does: a lone one is flat."""
-    return scores[:, 0] if scores.shape[1] == 1 else scores
+    return scores[..., 0] if scores.shape[-1] == 1 else scores
 
 
 def choose(classes: Array, scores: Array) -> Array:

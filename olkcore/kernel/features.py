@@ -122,13 +122,15 @@ class FourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimat
         """Return the features of dense or sparse rows as float64: cosines first, then sines."""
         check_is_fitted(self)
         rows = check_rows(X, self)
-        n_rows, n_components = rows.shape[0], self._n_features_out
+        n_rows = rows.shape[0]
+        n_components = self._n_features_out
         require_memory(
             8 * n_rows * n_components,
             f"{n_components:,} features of {n_rows:,} rows",
             "Transform the rows in batches, or lower n_components.",
         )
-        features, nu = np.empty((n_rows, n_components)), math.sqrt(2 * self.gamma_)
+        features = np.empty((n_rows, n_components))
+        nu = math.sqrt(2 * self.gamma_)
         for chunk in _chunks(n_rows, n_components, 1 << 19):
             _loops.feature_rows(rows[chunk] @ self.frequencies_, nu, features[chunk])
         return features

@@ -5,7 +5,7 @@ from typing import Any
 
 from olkcore._base.checks import Array, check_number
 from olkcore.robust._descent import Descent
-from olkcore.robust._sample import Sample, check_loss
+from olkcore.robust._training_set import TrainingSet, check_loss
 from olkcore.robust.path import OutlierPath, descend_all, record
 from olkcore.robust.svc import RobustSVC
 
@@ -28,10 +28,9 @@ def cccp_path(
         raise ValueError("losses is empty, but must hold at least one pair (theta, s).")
     for theta, s in losses:
         check_loss(theta, s)
-    sample = Sample(model, X, y, None)
-    costs = sample.costs(model.C)
+    data = TrainingSet(model, X, y, None)
+    costs = data.costs(model.C)
     found: list[Descent] = [
-        _ConcaveConvex(sample.K, signs, costs, sample.tol, sample.max_iter)
-        for signs in sample.signs
+        _ConcaveConvex(data.K, signs, costs, data.tol, data.max_iter) for signs in data.signs
     ]
-    return record(model, X, sample, found, (descend_all(found, *loss) for loss in losses))
+    return record(model, X, data, found, (descend_all(found, *loss) for loss in losses))

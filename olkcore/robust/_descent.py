@@ -32,7 +32,9 @@ class Descent:
         max_iter: int = -1,
         enough: float = 0.0,
     ) -> None:
-        self.signs, self.costs, self.enough = signs, costs, enough
+        self.signs = signs
+        self.costs = costs
+        self.enough = enough
         self.programme = Programme(K, signs, tol, max_iter)
         self.outliers = np.zeros(len(signs), dtype=bool)
         self.caps = np.zeros(len(signs))
@@ -79,7 +81,8 @@ class Descent:
                 self.outliers = outliers
                 tried.add(np.packbits(outliers).tobytes())
                 outliers = outliers ^ tied
-            if (key := np.packbits(outliers).tobytes()) in tried:
+            key = np.packbits(outliers).tobytes()
+            if key in tried:
                 return
             tried.add(key)
             self.outliers = outliers
@@ -94,14 +97,18 @@ class Descent:
 
     def certificate(self, theta: float, s: float) -> dict[str, Any]:
         """Test the conditions for a local minimum, on margins computed afresh."""
-        tol, alpha = self.programme.tolerance(), self.signs * self.programme.x
+        tol = self.programme.tolerance()
+        alpha = self.signs * self.programme.x
         margins = self.signs * self.programme.K.times(self.programme.x)
-        caps = self._caps(np.where(np.abs(margins - s) <= tol, self.outliers, margins < s), theta)
+        tied = np.abs(margins - s) <= tol
+        caps = self._caps(np.where(tied, self.outliers, margins < s), theta)
         residual = np.abs(np.clip(1 - margins, -alpha, caps - alpha)).max()
         clearance = np.abs(margins - s)[self.costs > 0].min() if theta < 1 else np.inf
-        optimal = "certified" if clearance > 10 * tol else "tie"
+        status = "uncertified"
+        if self.converged and residual <= tol:
+            status = "certified" if clearance > 10 * tol else "tie"
         return {
-            "status": optimal if self.converged and residual <= tol else "uncertified",
+            "status": status,
             "residual": float(residual),
             "gap": float(alpha @ (margins - 1) + caps @ np.maximum(0, 1 - margins)),
             "clearance": float(clearance),
@@ -115,7 +122,8 @@ class Descent:
         return np.zeros(len(caps))
 
     def _solve(self, caps: Array) -> bool:
-        self.caps, ends = caps, (self.signs * self._floors(caps), self.signs * caps)
+        self.caps = caps
+        ends = (self.signs * self._floors(caps), self.signs * caps)
         solved = self.programme.solve(np.minimum(*ends), np.maximum(*ends))
         self.converged &= solved
         return solved

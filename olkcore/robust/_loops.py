@@ -84,9 +84,11 @@ def _remove(R: Array, free: Array, size: int, place: int) -> None:
             tail[i] = tail[i + 1]
     for k in range(place, size - 1):
         free[k] = free[k + 1]
-        upper, lower = R[k, k : size - 1], R[k + 1, k : size - 1]
+        upper = R[k, k : size - 1]
+        lower = R[k + 1, k : size - 1]
         length = np.hypot(upper[0], lower[0])
-        cos, sin = upper[0] / length, lower[0] / length
+        cos = upper[0] / length
+        sin = lower[0] / length
         for i in range(len(upper)):
             upper[i], lower[i] = cos * upper[i] + sin * lower[i], cos * lower[i] - sin * upper[i]
 
@@ -113,17 +115,21 @@ def active_set(
     """
     is_free = np.zeros(len(x), dtype=np.bool_)
     is_free[free[:size]] = True
-    direction, change = np.empty(len(x)), np.empty(len(x))
+    direction = np.empty(len(x))
+    change = np.empty(len(x))
     settled = False
     for step in range(max_steps):
-        worst, worst_free, new = tol, 0.0, -1
+        worst = tol
+        worst_free = 0.0
+        new = -1
         for i in range(len(x)):
             if is_free[i]:
                 worst_free = max(worst_free, abs(residual[i]))
             elif (residual[i] > worst and x[i] < high[i]) or (
                 -residual[i] > worst and x[i] > low[i]
             ):
-                worst, new = abs(residual[i]), i
+                worst = abs(residual[i])
+                new = i
         if new < 0 and worst_free <= tol:
             return step
         if new >= 0 and (worst_free <= 1e-3 * tol or (settled and worst_free < worst)):
@@ -141,14 +147,20 @@ def active_set(
         # The factor is damped, so the length of the step comes from K itself.
         change[:] = 0.0
         add_rows(K, free[:size], direction, change)
-        slope, curvature, length, blocker = 0.0, 0.0, np.inf, -1
+        slope = 0.0
+        curvature = 0.0
+        length = np.inf
+        blocker = -1
         for k in range(size):
-            i, move = free[k], direction[k]
+            i = free[k]
+            move = direction[k]
             slope += move * residual[i]
             curvature += move * change[i]
-            room = ((high[i] if move > 0 else low[i]) - x[i]) / move if move != 0 else np.inf
+            bound = high[i] if move > 0 else low[i]
+            room = (bound - x[i]) / move if move != 0 else np.inf
             if room < length:
-                length, blocker = room, k
+                length = room
+                blocker = k
         if not (np.isfinite(slope) and np.isfinite(curvature) and blocker >= 0):
             return step + 1
         if slope <= 0:  # rounding has spoilt the direction

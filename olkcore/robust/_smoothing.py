@@ -24,8 +24,11 @@ def approach(
     features: Array, target: Array, low: Array, high: Array, x: Array, scores: Array
 ) -> Array:
     """Return a point of the box near the minimum, starting from ``x`` and its ``scores``."""
-    w, residual = x @ features, target - scores
-    before, x, pull = x, np.clip(x, low, high), w.copy()
+    w = x @ features
+    residual = target - scores
+    before = x
+    x = np.clip(x, low, high)
+    pull = w.copy()
     _add(features, x - before, pull)
     for corner in CORNERS[1:] if before.any() else CORNERS:
         settled = np.where(residual > 0, x == high, x == low) & (np.abs(residual) > BAND * corner)
@@ -62,18 +65,25 @@ def _newton(
 
     Return the new variables, ``w``, ``pull`` and residuals, or None if rounding has won.
     """
-    rate, x, pull = (high - low) / corner, centre, pull.copy()
-    hessian, counted, full_step = np.eye(len(w)), np.zeros(len(x), dtype=bool), False
+    rate = (high - low) / corner
+    x = centre
+    pull = pull.copy()
+    hessian = np.eye(len(w))
+    counted = np.zeros(len(x), dtype=bool)
+    full_step = False
     for _ in range(50):
-        wish = centre + rate * residual
-        before, x = x, np.clip(wish, low, high)
+        unclipped = centre + rate * residual
+        before = x
+        x = np.clip(unclipped, low, high)
         _add(features, x - before, pull)
         inside = (x > low) & (x < high)
-        n_inside, n_changed = np.count_nonzero(inside), np.count_nonzero(inside != counted)
+        n_inside = np.count_nonzero(inside)
+        n_changed = np.count_nonzero(inside != counted)
         if full_step and n_changed <= CLOSE * n_inside:
             break
         if n_changed > n_inside:  # starting afresh is cheaper than updating
-            hessian, counted = np.eye(len(w)), np.zeros(len(x), dtype=bool)
+            hessian = np.eye(len(w))
+            counted = np.zeros(len(x), dtype=bool)
         for sign, changed in (1, inside & ~counted), (-1, counted & ~inside):
             rows = np.flatnonzero(changed)
             for start in range(0, len(rows), 2048):
@@ -86,24 +96,32 @@ def _newton(
         if failed or not np.isfinite(step).all():
             return None
         change = features @ step
-        length = _line_search(step @ (w - pull), step @ step, wish, rate, change, low, high)
-        w, residual = w + length * step, residual - length * change
+        length = _line_search(step @ (w - pull), step @ step, unclipped, rate, change, low, high)
+        w = w + length * step
+        residual = residual - length * change
         full_step = length > 0.9
     return x, w, pull, residual
 
 
 def _line_search(
-    slope: float, square: float, wish: Array, rate: Array, change: Array, low: Array, high: Array
+    slope: float,
+    square: float,
+    unclipped: Array,
+    rate: Array,
+    change: Array,
+    low: Array,
+    high: Array,
 ) -> float:
     """Return the length, at most 1, at which the smoothed objective stops falling."""
-    start, drift = np.clip(wish, low, high), rate * change
-    rows = np.flatnonzero(np.clip(wish - drift, low, high) != start)
-    start, wish, drift, change, low, high = (
-        values[rows] for values in (start, wish, drift, change, low, high)
+    start = np.clip(unclipped, low, high)
+    drift = rate * change
+    rows = np.flatnonzero(np.clip(unclipped - drift, low, high) != start)
+    start, unclipped, drift, change, low, high = (
+        values[rows] for values in (start, unclipped, drift, change, low, high)
     )
 
     def derivative(t: float) -> float:
-        return slope + t * square + change @ (start - np.clip(wish - t * drift, low, high))
+        return slope + t * square + change @ (start - np.clip(unclipped - t * drift, low, high))
 
     if not slope < 0 < derivative(1.0):
         return 1.0

@@ -36,7 +36,8 @@ class Gram:
         return _loops.submatrix(self.matrix, rows)
 
     def times(self, x: Array) -> Array:
-        rows, total = np.flatnonzero(x), np.zeros(self.matrix.shape[1])
+        rows = np.flatnonzero(x)
+        total = np.zeros(self.matrix.shape[1])
         _loops.add_rows(self.matrix, rows, x[rows], total)
         return total
 
@@ -53,7 +54,8 @@ class Features:
         return part @ part.T
 
     def weights(self, x: Array) -> Array:
-        rows, total = np.flatnonzero(x), np.zeros(self.matrix.shape[1])
+        rows = np.flatnonzero(x)
+        total = np.zeros(self.matrix.shape[1])
         _loops.add_rows(self.matrix, rows, x[rows], total)
         return total
 
@@ -65,9 +67,12 @@ class Programme:
     """The current point ``x`` of a programme whose box may change, and its ``scores``."""
 
     def __init__(self, K: Gram | Features, target: Array, tol: float, max_iter: int = -1) -> None:
-        self.K, self.target, self.tol = K, target, tol
+        self.K = K
+        self.target = target
+        self.tol = tol
         self.max_iter = max_iter if max_iter > 0 else 100_000 + 500 * len(target)
-        self.x, self.scores = np.zeros(len(target)), np.zeros(len(target))
+        self.x = np.zeros(len(target))
+        self.scores = np.zeros(len(target))
         self.n_iter = 0
 
     def tolerance(self) -> float:
@@ -96,14 +101,15 @@ class Programme:
         """Solve for the rows likeliest to move, without scoring the rest. Say whether any moved."""
         residual = self.target - self.scores
         blocked = np.where(residual > 0, self.x == high, self.x == low)
-        wishes = np.where(blocked, -1, 1) * np.abs(residual)
-        wishes[low == high] = -np.inf
-        if wishes.max() <= self.tolerance():
+        violations = np.where(blocked, -1, 1) * np.abs(residual)
+        violations[low == high] = -np.inf
+        if violations.max() <= self.tolerance():
             return False
         free = (self.x > low) & (self.x < high)
-        rows = _largest(np.where(free, np.inf, wishes), NEAR)
+        rows = _largest(np.where(free, np.inf, violations), NEAR)
         part = Programme(Features(self.K.matrix[rows]), self.target[rows], self.tolerance())
-        part.x, part.scores = self.x[rows], self.scores[rows]
+        part.x = self.x[rows]
+        part.scores = self.scores[rows]
         part._rounds(low[rows], high[rows])
         x = self.x.copy()
         x[rows] = part.x
@@ -112,10 +118,16 @@ class Programme:
         return part.n_iter > 0
 
     def _rounds(self, low: Array, high: Array) -> bool:
-        steps, stalls, credit, recent = 0, 0, 0.0, np.arange(0)
+        steps = 0
+        stalls = 0
+        credit = 0.0
+        recent = np.arange(0)
         while True:
-            x, residual, tol = self.x, self.target - self.scores, self.tolerance()
-            up, down = np.where(x < high, residual, -np.inf), np.where(x > low, -residual, -np.inf)
+            x = self.x
+            residual = self.target - self.scores
+            tol = self.tolerance()
+            up = np.where(x < high, residual, -np.inf)
+            down = np.where(x > low, -residual, -np.inf)
             if max(up.max(), down.max()) <= tol:
                 return True
             if steps >= self.max_iter or stalls >= 5:
@@ -150,14 +162,18 @@ class Programme:
             self.n_iter += taken
 
     def _move(self, x: Array) -> None:
-        if (change := x - self.x).any():
-            self.x, self.scores = x, self.scores + self.K.times(change)
+        change = x - self.x
+        if change.any():
+            self.x = x
+            self.scores = self.scores + self.K.times(change)
 
 
-def _largest(wishes: Array, count: int) -> Array:
+def _largest(violations: Array, count: int) -> Array:
     """Return the variables that most want to move, or are nearest to wanting to."""
-    rows = np.flatnonzero(wishes > -np.inf)
-    return rows if len(rows) <= count else rows[np.argpartition(wishes[rows], -count)[-count:]]
+    rows = np.flatnonzero(violations > -np.inf)
+    if len(rows) <= count:
+        return rows
+    return rows[np.argpartition(violations[rows], -count)[-count:]]
 
 
 def _solve_block(
@@ -165,10 +181,13 @@ def _solve_block(
 ) -> tuple[Array, int]:
     """Run the active-set method, starting with an independent set of the variables inside."""
     inside = np.flatnonzero((x > low) & (x < high))
-    R, free, rank = np.empty_like(K), np.empty(len(x), dtype=np.intp), 0
+    R = np.empty_like(K)
+    free = np.empty(len(x), dtype=np.intp)
+    rank = 0
     if inside.size:
         block = _loops.submatrix(K, inside)
         smallest = 1e-11 * block.diagonal().max()
         factor, order, rank, _ = lapack.dpstrf(block.T, tol=smallest, lower=1, overwrite_a=1)
-        R[:rank, :rank], free[:rank] = factor.T[:rank, :rank], inside[order[:rank] - 1]
+        R[:rank, :rank] = factor.T[:rank, :rank]
+        free[:rank] = inside[order[:rank] - 1]
     return x, _loops.active_set(K, residual, low, high, x, R, free, rank, tol, max_steps)

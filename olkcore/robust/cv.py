@@ -11,9 +11,9 @@ from sklearn.model_selection import StratifiedKFold, check_cv
 from sklearn.utils.parallel import Parallel, delayed
 
 from olkcore._base.checks import Array, check_number
-from olkcore._base.labels import check_labels, choose
+from olkcore._base.labels import check_labels, choose, squeeze
 from olkcore.robust._descent import Descent
-from olkcore.robust._sample import Sample, warn_unconverged
+from olkcore.robust._training_set import TrainingSet, warn_unconverged
 from olkcore.robust.svc import BaseRobustSVC, RobustSVC, walk
 
 #: The values of s that are tried, in order. The first is the plain SVM.
@@ -38,7 +38,7 @@ def stratified_folds(codes: Array, n_folds: int, random_state: Any = None) -> li
 
 
 def cross_validate(
-    sample: Sample,
+    data: TrainingSet,
     Cs: Sequence[float],
     thresholds: Sequence[float],
     folds: list[Fold],
@@ -48,25 +48,27 @@ def cross_validate(
     """Return ``measure(solutions, held_out)`` for each fold, each C and each threshold."""
 
     def follow(fold: Fold, costs: Array) -> tuple[list[Any], bool]:
-        results, converged = [], True
-        for found in walk(sample, fold[0] * costs, 0.0, thresholds, len(costs) > ROUGH_ROWS):
-            results.append(measure(found, fold[1]))
+        counts, held_out = fold
+        results = []
+        converged = True
+        for found in walk(data, counts * costs, 0.0, thresholds, rough=len(costs) > ROUGH_ROWS):
+            results.append(measure(found, held_out))
             converged &= all(one.converged for one in found)
         return results, converged
 
-    costs = [sample.costs(C) for C in Cs]
+    costs = [data.costs(C) for C in Cs]
     paths = Parallel(n_jobs, prefer="threads")(
         delayed(follow)(fold, cost) for fold in folds for cost in costs
     )
     if not all(converged for _, converged in paths):
         warn_unconverged()
-    return [[path for path, _ in paths[i : i + len(Cs)]] for i in range(0, len(paths), len(Cs))]
+    measured = [path for path, _ in paths]
+    return [measured[i : i + len(Cs)] for i in range(0, len(measured), len(Cs))]
 
 
 def held_out_scores(found: list[Descent], rows: Array) -> Array:
     """Return the scores of some rows, shaped as ``decision_function`` shapes them."""
-    result = np.column_stack([one.programme.scores[rows] for one in found])
-    return result[:, 0] if len(found) == 1 else result
+    return squeeze(np.column_stack([one.programme.scores[rows] for one in found]))
 
 
 class RobustSVCCV(BaseRobustSVC):
@@ -154,24 +156,26 @@ class RobustSVCCV(BaseRobustSVC):
             Weights each row's loss and its part in the score. Zero counts as absent.
         """
         Cs = self._check_search()
-        sample = Sample(self, X, y, sample_weight)
-        measure = self._measure(sample, weighted=sample_weight is not None)
-        folds = self._folds(sample, y)
-        results = cross_validate(sample, Cs, THRESHOLDS, folds, measure, self.n_jobs)
+        data = TrainingSet(self, X, y, sample_weight)
+        measure = self._measure(data, weighted=sample_weight is not None)
+        folds = self._folds(data, y)
+        results = cross_validate(data, Cs, THRESHOLDS, folds, measure, self.n_jobs)
         C, s = (grid.ravel() for grid in np.meshgrid(Cs, THRESHOLDS, indexing="ij"))
         table = np.ma.masked_invalid(np.array(results, dtype=float).reshape(-1, len(C)))
         mean, spread = np.full((2, len(C)), np.nan)
         if table.count():
-            mean, spread = table.mean(axis=0).filled(np.nan), table.std(axis=0).filled(np.nan)
+            mean = table.mean(axis=0).filled(np.nan)
+            spread = table.std(axis=0).filled(np.nan)
         elif results:
             raise ValueError(f"scoring={self.scoring!r} gave no finite score on any fold.")
-        best = np.lexsort((np.abs(np.log(C)).round(9), s, -mean.round(12)))[0]
+        from_one = np.abs(np.log(C)).round(9)
+        best = np.lexsort((from_one, s, -mean.round(12)))[0]  # the last key counts most
 
         thresholds = [threshold for threshold in THRESHOLDS if threshold <= s[best]]
-        *_, found = walk(sample, sample.costs(C[best]), 0.0, thresholds)
+        *_, found = walk(data, data.costs(C[best]), 0.0, thresholds)
         summary = {"C": C, "s": s, "mean_test_score": mean, "std_test_score": spread}
         chosen = {"C_": float(C[best]), "s_": float(s[best]), "cv_results_": summary}
-        return self._finish(X, sample, found, 0.0, float(s[best]), **chosen)
+        return self._finish(X, data, found, 0.0, float(s[best]), **chosen)
 
     def _check_search(self) -> list[float]:
         """Check the parameters of the search, and return the values of C."""
@@ -190,37 +194,42 @@ class RobustSVCCV(BaseRobustSVC):
             check_number(f"Cs[{i}]", C, 0, above=True)
         return [float(C) for C in self.Cs]
 
-    def _folds(self, sample: Sample, y: Any) -> list[Fold]:
+    def _folds(self, data: TrainingSet, y: Any) -> list[Fold]:
         """Return the folds that have something to learn and something to score."""
         if self.cv is None or isinstance(self.cv, Integral):
-            folds = stratified_folds(sample.codes, int(self.cv or 5))
+            folds = stratified_folds(data.codes, int(self.cv or 5))
         else:
-            n = sample.all_rows.shape[0]
-            numbers, places = np.arange(n), np.full(n, -1)
-            places[sample.kept] = np.arange(len(sample.kept))
+            n = data.all_rows.shape[0]
+            numbers = np.arange(n)
+            places = np.full(n, -1)
+            places[data.kept] = np.arange(len(data.kept))
             folds = []
-            for train, test in check_cv(self.cv).split(sample.all_rows, check_labels(y)):
-                counts, held = np.bincount(numbers[train], minlength=n), places[test]
-                folds.append((counts[sample.kept], held[held >= 0]))
+            for train, test in check_cv(self.cv).split(data.all_rows, check_labels(y)):
+                counts = np.bincount(numbers[train], minlength=n)
+                held = places[test]
+                folds.append((counts[data.kept], held[held >= 0]))
             if not folds:
                 raise ValueError("cv gave no splits. A generator can be used only once.")
-        weights = sample.weights
+        weights = data.weights
         return [(train, test) for train, test in folds if train @ weights and weights[test].any()]
 
-    def _measure(self, sample: Sample, weighted: bool) -> Callable[[list[Descent], Array], float]:
+    def _measure(
+        self, data: TrainingSet, weighted: bool
+    ) -> Callable[[list[Descent], Array], float]:
         """Return the function that scores a candidate on held-out rows."""
 
         def accuracy(found: list[Descent], rows: Array) -> float:
-            predicted = choose(np.arange(len(sample.classes)), held_out_scores(found, rows))
-            return np.average(predicted == sample.codes[rows], weights=sample.weights[rows])
+            predicted = choose(np.arange(len(data.classes)), held_out_scores(found, rows))
+            return np.average(predicted == data.codes[rows], weights=data.weights[rows])
 
         def custom(found: list[Descent], rows: Array) -> float:
             model = RobustSVC(kernel=self.kernel)
             model.__dict__.update(
-                self._predictor(sample, found), n_features_in_=sample.all_rows.shape[1]
+                self._predictor(data, found), n_features_in_=data.all_rows.shape[1]
             )
-            X, y = sample.all_rows[sample.kept[rows]], sample.classes[sample.codes[rows]]
-            weights = {"sample_weight": sample.sample_weights[rows]} if weighted else {}
+            X = data.all_rows[data.kept[rows]]
+            y = data.classes[data.codes[rows]]
+            weights = {"sample_weight": data.sample_weights[rows]} if weighted else {}
             return scorer(model, X, y, **weights)
 
         if self.scoring is None:

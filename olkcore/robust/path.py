@@ -1,6 +1,5 @@
 """The outlier path: local minima of the robust objective, from the SVM to a robust loss."""
 
-import functools
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,15 +11,18 @@ from sklearn.exceptions import ConvergenceWarning
 
 from olkcore._base.checks import Array, check_choice, check_number
 from olkcore._base.inputs import Rows, check_rows, remember_columns
-from olkcore._base.labels import choose
+from olkcore._base.labels import choose, squeeze
 from olkcore._base.memory import require_memory
 from olkcore.robust._descent import Descent
-from olkcore.robust._sample import Sample, check_loss, scores, warn_unconverged
 from olkcore.robust._solver import Programme
+from olkcore.robust._training_set import TrainingSet, check_loss, scores, warn_unconverged
 from olkcore.robust.svc import RobustSVC
 
 #: An exact path stops after this many breakpoints for each row of each binary problem.
 EVENTS_PER_ROW = 20
+
+#: A value of theta and one of s.
+Point = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class OutlierPath:
         """Return scores of shape (n_points, n_rows), with a last axis for more than two classes."""
         flat = scores(self._kernel, check_rows(X, self._columns), *self._expansion)
         result = flat.reshape(len(flat), len(self.s), -1).swapaxes(0, 1)
-        return result[:, :, 0] if result.shape[2] == 1 else result
+        return squeeze(result)
 
     def predict(self, X: Any) -> Array:
         """Return labels of shape (n_points, n_rows)."""
@@ -115,16 +117,19 @@ def outlier_path(
     check_loss(theta, s)
     check_number("s", s)
     grid = _check_grid(grid, vary)
-    sample = Sample(model, X, y, sample_weight)
-    costs = sample.costs(model.C)
-    found = [Descent(sample.K, signs, costs, sample.tol, sample.max_iter) for signs in sample.signs]
-    expected = len(costs) if grid is None else grid if np.ndim(grid) == 0 else len(grid)
-    size = 24.0 * expected * sample.signs.size
+    data = TrainingSet(model, X, y, sample_weight)
+    costs = data.costs(model.C)
+    found = [Descent(data.K, signs, costs, data.tol, data.max_iter) for signs in data.signs]
+    expected = len(costs)  # an exact path has about a breakpoint a row
+    if grid is not None:
+        expected = grid if isinstance(grid, int) else len(grid)
+    size = 24.0 * expected * data.signs.size
     require_memory(size, f"A path of up to {expected:,} points", "Pass a small grid, such as 21.")
-    return record(model, X, sample, found, _points(found, vary, grid, float(theta), float(s)))
+    follow = _s_points if vary == "s" else _theta_points
+    return record(model, X, data, found, follow(found, grid, float(theta), float(s)))
 
 
-def descend_all(found: list[Descent], theta: float, s: float) -> tuple[float, float]:
+def descend_all(found: list[Descent], theta: float, s: float) -> Point:
     """Move every binary problem to a local minimum, and return the point of the path."""
     for one in found:
         one.descend(theta, s)
@@ -134,27 +139,29 @@ def descend_all(found: list[Descent], theta: float, s: float) -> tuple[float, fl
 def record(
     model: RobustSVC,
     X: Any,
-    sample: Sample,
+    data: TrainingSet,
     found: list[Descent],
-    moves: Iterator[tuple[float, float]],
+    moves: Iterator[Point],
 ) -> OutlierPath:
     """Store the solutions each time that ``moves`` has brought them to a new theta and s."""
-    points, variables = [], []
-    outliers: list[Array] = []
-    for point in moves:
-        points.append((*point, sum(one.objective(*point) for one in found)))
+    points = []
+    variables = []
+    outliers = []
+    for theta, s in moves:
+        points.append((theta, s, sum(one.objective(theta, s) for one in found)))
         variables += [one.programme.x for one in found]
-        outliers.append(np.zeros(sample.all_rows.shape[0], dtype=bool))
-        outliers[-1][sample.kept] = np.any([one.below(point[1]) for one in found], axis=0)
+        is_outlier = np.zeros(data.all_rows.shape[0], dtype=bool)
+        is_outlier[data.kept] = np.any([one.below(s) for one in found], axis=0)
+        outliers.append(is_outlier)
     if not all(one.converged for one in found):
         warn_unconverged()
-    support, coef, offset = sample.expansion(np.array(variables))
+    support, coef, offset = data.expansion(np.array(variables))
     remember_columns(model, X)
     thetas, thresholds, objective = np.array(points).T
-    expansion = support, sample.vectors(support), coef, offset
+    expansion = support, data.vectors(support), coef, offset
     masks = np.array(outliers)
     return OutlierPath(
-        thetas, thresholds, objective, masks, sample.classes, model, sample.kernel, expansion
+        thetas, thresholds, objective, masks, data.classes, model, data.kernel, expansion
     )
 
 
@@ -164,53 +171,74 @@ def _check_grid(grid: Any, vary: str) -> Any:
     if np.ndim(grid) == 0:
         check_number("grid, unless a list,", grid, 2, integer=True)
         return int(grid)
+    low, high = (-np.inf, 0) if vary == "s" else (0, 1)
     for i, value in enumerate(grid):
-        check_number(f"grid[{i}]", value, *((-np.inf, 0) if vary == "s" else (0, 1)))
+        check_number(f"grid[{i}]", value, low, high)
     values = np.array(grid, dtype=float)
-    if not values.size or (np.diff(values) * (1 if vary == "s" else -1) < 0).any():
+    progress = np.diff(values) if vary == "s" else -np.diff(values)
+    if not values.size or (progress < 0).any():
         order = "increasing" if vary == "s" else "decreasing"
         raise ValueError(f"grid must hold {order} values of {vary}, not {values.tolist()}.")
     return values
 
 
-def _points(
-    found: list[Descent], vary: str, grid: Any, theta: float, s: float
-) -> Iterator[tuple[float, float]]:
-    """Move the solutions along the path, yielding theta and s at each point to be recorded."""
-    descend = functools.partial(descend_all, found)
+def _s_points(found: list[Descent], grid: Any, theta: float, s: float) -> Iterator[Point]:
+    """Move the solutions along the s-path, yielding at each point to be recorded."""
     smallest = min(s, *(one.margins[one.costs > 0].min() for one in found))
-    start = (theta, smallest) if vary == "s" else (1.0, s)
     if not isinstance(grid, np.ndarray):
-        yield start
+        yield theta, smallest
     if isinstance(grid, int):
-        grid = (np.linspace(smallest, s, grid) if vary == "s" else np.linspace(1, theta, grid))[1:]
+        grid = np.linspace(smallest, s, grid)[1:]
     if grid is not None:
-        yield from (descend(theta, x) if vary == "s" else descend(x, s) for x in grid)
+        for threshold in grid:
+            yield descend_all(found, theta, threshold)
         return
 
-    now = -np.inf if vary == "s" else 1.0
-    for _ in range(EVENTS_PER_ROW * sum(len(one.signs) for one in found)):
-        if vary == "s":
-            if smallest == s or now == s:
-                return
-            now = min(s, *(_next_threshold(one, now) for one in found))
-            yield descend(theta, now)
-            continue
+    now = -np.inf
+    for _ in range(_most_events(found)):
+        if s in (smallest, now):
+            return
+        now = min(s, *(_next_threshold(one, now) for one in found))
+        yield descend_all(found, theta, now)
+    _warn_capped("s", now)
+
+
+def _theta_points(found: list[Descent], grid: Any, theta: float, s: float) -> Iterator[Point]:
+    """Move the solutions along the theta-path, yielding at each point to be recorded."""
+    if not isinstance(grid, np.ndarray):
+        yield 1.0, s
+    if isinstance(grid, int):
+        grid = np.linspace(1, theta, grid)[1:]
+    if grid is not None:
+        for weight in grid:
+            yield descend_all(found, weight, s)
+        return
+
+    now = 1.0
+    for _ in range(_most_events(found)):
         if now == theta:
             return
-        descend(now, s)  # at theta = 1 this only names the outliers
+        descend_all(found, now, s)  # at theta = 1 this only names the outliers
         now = max(theta, now - min(_next_event(one, s) for one in found))
         for one in found:
             one.reweight(now)
         yield now, s
         before = [one.margins for one in found]
-        descend(now, s)
+        descend_all(found, now, s)
         if not np.allclose(before, [one.margins for one in found], rtol=0, atol=1e-9):
             yield now, s
+    _warn_capped("theta", now)
+
+
+def _most_events(found: list[Descent]) -> int:
+    return EVENTS_PER_ROW * sum(len(one.signs) for one in found)
+
+
+def _warn_capped(name: str, value: float) -> None:
     warnings.warn(
-        f"The exact path reached its cap on breakpoints at {vary}={now:g}. Pass a grid.",
+        f"The exact path reached its cap on breakpoints at {name}={value:g}. Pass a grid.",
         ConvergenceWarning,
-        stacklevel=3,
+        stacklevel=4,
     )
 
 
@@ -226,21 +254,27 @@ def _next_event(one: Descent, s: float) -> float:
     The rate at which the coefficients change solves a programme of its own. A row with margin 1
     may move wherever its bounds allow, an outlier follows its falling bound, and the rest stay.
     """
-    tol, margins, alpha = one.programme.tolerance(), one.margins, one.signs * one.programme.x
-    on_margin, slack = np.abs(margins - 1) <= 10 * tol, 1e-9 * one.costs
+    tol = one.programme.tolerance()
+    margins = one.margins
+    alpha = one.signs * one.programme.x
+    on_margin = np.abs(margins - 1) <= 10 * tol
+    slack = 1e-9 * one.costs
+    can_shrink = on_margin & (alpha > slack)
+    can_grow = on_margin & (alpha < one.caps - slack)
     forced = np.where(one.outliers, -one.costs, 0.0)
     wide = 1e9 * one.costs.sum()
-    least = np.where(on_margin & (alpha > slack), -wide, forced)
-    most = np.where(on_margin & (alpha < one.caps - slack), wide, forced)
+    least = np.where(can_shrink, -wide, forced)
+    most = np.where(can_grow, wide, forced)
     ends = one.signs * least, one.signs * most
     rates = Programme(one.programme.K, np.zeros(len(alpha)), 1e-3 * tol)
     rates.solve(np.minimum(*ends), np.maximum(*ends))
-    d_alpha, d_margins = one.signs * rates.x, one.signs * rates.scores
+    d_alpha = one.signs * rates.x
+    d_margins = one.signs * rates.scores
 
     learnt = one.costs > 0
     gaps = [
-        (-alpha, d_alpha, on_margin & (alpha > slack)),
-        (one.caps - alpha, d_alpha, on_margin & (alpha < one.caps - slack)),
+        (-alpha, d_alpha, can_shrink),
+        (one.caps - alpha, d_alpha, can_grow),
         (1 - margins, d_margins, learnt & ~on_margin),
         (s - margins, d_margins, learnt & (np.abs(s - margins) > tol)),
     ]

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows, check_rows
 from olkcore.robust._descent import Descent
-from olkcore.robust._sample import Sample
+from olkcore.robust._training_set import TrainingSet
 from olkcore.robust.cv import cross_validate, stratified_folds
 from olkcore.robust.landmarks import landmarks_for
 from olkcore.robust.svc import RobustSVC
@@ -58,10 +58,11 @@ def suspect_scores(X: Any, y: Any, *, random_state: Any = None) -> Array:
     rng = check_random_state(random_state)
     rows, n_features = _even_out(check_rows(X))
     n_components = landmarks_for(rows.shape[0])
-    seed, candidates = rng.randint(2**31 - 1), []
+    seed = rng.randint(2**31 - 1)
+    candidates = []
     for width, Cs in WIDTHS.items():
         model = RobustSVC(gamma=width / n_features, n_components=n_components, random_state=rng)
-        candidates.append(_held_out_margins(Sample(model, rows, y, None), Cs, seed))
+        candidates.append(_held_out_margins(TrainingSet(model, rows, y, None), Cs, seed))
     margins = np.vstack(candidates)
     best = np.argsort(-(margins > 0).sum(axis=1), kind="stable")[:COMMITTEE]
     return -margins[best].mean(axis=0)
@@ -81,21 +82,22 @@ def _even_out(rows: Rows) -> tuple[Rows, int]:
     return scaler.transform(rows), max(1, int(varying))
 
 
-def _held_out_margins(sample: Sample, Cs: tuple[float, ...], seed: int) -> Array:
+def _held_out_margins(data: TrainingSet, Cs: tuple[float, ...], seed: int) -> Array:
     """Return every row's out-of-fold margin, for each C and s in turn."""
 
     def margins(found: list[Descent], rows: Array) -> Array:
         if len(found) == 1:
             return found[0].margins[rows]
         scores = np.array([one.programme.scores[rows] for one in found])
-        own = sample.signs[:, rows] > 0
-        return ((scores * own).sum(axis=0) - np.where(own, -np.inf, scores).max(axis=0)) / 2
+        own = data.signs[:, rows] > 0
+        rival = np.where(own, -np.inf, scores).max(axis=0)
+        return ((scores * own).sum(axis=0) - rival) / 2
 
-    folds = stratified_folds(sample.codes, 5, seed)
+    folds = stratified_folds(data.codes, 5, seed)
     if not folds:
         raise ValueError("Every class in y has a single row, so no label can be checked.")
-    result = np.empty((len(Cs) * len(THRESHOLDS), len(sample.codes)))
-    found = cross_validate(sample, Cs, THRESHOLDS, folds, margins)
+    result = np.empty((len(Cs) * len(THRESHOLDS), len(data.codes)))
+    found = cross_validate(data, Cs, THRESHOLDS, folds, margins)
     for (_, held_out), values in zip(folds, found, strict=True):
         result[:, held_out] = np.reshape(values, (len(result), -1))
     return result

@@ -11,25 +11,27 @@ from sklearn.utils.validation import check_is_fitted
 from olkcore._base.checks import Array, check_number
 from olkcore._base.estimator import Estimator, Saved
 from olkcore._base.inputs import Rows, check_rows
-from olkcore._base.labels import choose
+from olkcore._base.labels import choose, n_problems, squeeze
 from olkcore.robust._descent import Descent, far_rows, lowest
-from olkcore.robust._sample import KERNELS, Sample, check_loss, scores, warn_unconverged
+from olkcore.robust._training_set import KERNELS, TrainingSet, check_loss, scores, warn_unconverged
 
 
 def walk(
-    sample: Sample, costs: Array, theta: float, thresholds: Sequence[float], rough: bool = False
+    data: TrainingSet, costs: Array, theta: float, thresholds: Sequence[float], rough: bool = False
 ) -> Iterator[list[Descent]]:
     """Yield a local minimum for each binary problem at each threshold s in turn.
 
     Where the kernel lets a row lie far out, a second descent starts from the SVM without the
     farthest rows, and the lower objective wins. ``rough`` trades the certificate for speed.
     """
-    tol, enough = (max(sample.tol, 1e-2), 1e-3) if rough else (sample.tol, 0.0)
-    starts = [[Descent(sample.K, y, costs, tol, sample.max_iter, enough)] for y in sample.signs]
-    trim = sample.unbounded and theta < 1
+    tol = max(data.tol, 1e-2) if rough else data.tol
+    enough = 1e-3 if rough else 0.0
+    starts = [[Descent(data.K, y, costs, tol, data.max_iter, enough)] for y in data.signs]
+    trim = data.unbounded and theta < 1
     for s in thresholds:
         if trim and s > -np.inf:
-            trim, far = False, far_rows(sample.K, costs)
+            trim = False
+            far = far_rows(data.K, costs)
             starts = [[svm, svm.without(far)] for (svm,) in starts]
         yield [lowest(pair, theta, s) for pair in starts]
 
@@ -49,8 +51,7 @@ class BaseRobustSVC(ClassifierMixin, Estimator):
         """Return one score a row, positive for ``classes_[1]``, or one a class if above two."""
         check_is_fitted(self)
         expansion = self.support_, self.support_vectors_, self.dual_coef_, self.intercept_
-        result = scores(self._kernel, check_rows(X, self), *expansion)
-        return result[:, 0] if result.shape[1] == 1 else result
+        return squeeze(scores(self._kernel, check_rows(X, self), *expansion))
 
     def predict(self, X: Any) -> Array:
         """Return the label predicted for each row."""
@@ -71,20 +72,20 @@ class BaseRobustSVC(ClassifierMixin, Estimator):
         return tags
 
     @staticmethod
-    def _predictor(sample: Sample, found: list[Descent]) -> dict[str, Any]:
+    def _predictor(data: TrainingSet, found: list[Descent]) -> dict[str, Any]:
         """Return the attributes that prediction needs."""
-        support, coef, offset = sample.expansion(np.array([one.programme.x for one in found]))
+        support, coef, offset = data.expansion(np.array([one.programme.x for one in found]))
         return {
-            "classes_": sample.classes,
+            "classes_": data.classes,
             "support_": support,
-            "support_vectors_": sample.vectors(support),
+            "support_vectors_": data.vectors(support),
             "dual_coef_": coef,
             "intercept_": offset,
-            "_kernel": sample.kernel,
+            "_kernel": data.kernel,
         }
 
     def _finish(
-        self, X: Any, sample: Sample, found: list[Descent], theta: float, s: float, **more: Any
+        self, X: Any, data: TrainingSet, found: list[Descent], theta: float, s: float, **more: Any
     ) -> Self:
         """Assign every fitted attribute in one step, so that Ctrl-C cannot leave a mixture."""
         certificates = [one.certificate(theta, s) for one in found]
@@ -97,11 +98,11 @@ class BaseRobustSVC(ClassifierMixin, Estimator):
         outlying = np.any([one.below(s) for one in found], axis=0)
         return self._commit(
             columns_of=X,
-            outliers_=sample.kept[outlying],
+            outliers_=data.kept[outlying],
             certificate_=worst,
             objective_=sum(one.objective(theta, s) for one in found),
             n_iter_=np.array([max(1, one.programme.n_iter) for one in found]),
-            **self._predictor(sample, found),
+            **self._predictor(data, found),
             **more,
         )
 
@@ -112,19 +113,20 @@ class BaseRobustSVC(ClassifierMixin, Estimator):
         self._kernel = saved["_kernel"]
 
     def _check_state(self) -> None:
-        name, n_classes, n_support = self._kernel["name"], len(self.classes_), len(self.support_)
-        n_problems = n_classes if n_classes > 2 else 1
+        name = self._kernel["name"]
+        n_classes = len(self.classes_)
+        n_support = len(self.support_)
+        vectors = (0, 0) if name == "precomputed" else (n_support, self.n_features_in_)
         expected = {
             "classes_": (max(n_classes, 2),),
             "support_": (n_support,),
-            "support_vectors_": (
-                (0, 0) if name == "precomputed" else (n_support, self.n_features_in_)
-            ),
-            "dual_coef_": (n_problems, n_support),
-            "intercept_": (n_problems,),
+            "support_vectors_": vectors,
+            "dual_coef_": (n_problems(n_classes), n_support),
+            "intercept_": (n_problems(n_classes),),
         }
         for key, shape in expected.items():
-            if (actual := getattr(getattr(self, key), "shape", None)) != shape:
+            actual = getattr(getattr(self, key), "shape", None)
+            if actual != shape:
                 raise ValueError(f"{key} has shape {actual}, but should have shape {shape}.")
         if name not in KERNELS or set(self._kernel) != {"name", "gamma", "degree", "coef0"}:
             raise ValueError(f"The kernel {self._kernel!r} is not one that this model can use.")
@@ -272,7 +274,8 @@ class RobustSVC(BaseRobustSVC):
         """
         check_number("C", self.C, 0, above=True)
         check_loss(self.theta, self.s)
-        theta, s = float(self.theta), float(self.s)
-        sample = Sample(self, X, y, sample_weight)
-        (found,) = walk(sample, sample.costs(self.C), theta, [s])
-        return self._finish(X, sample, found, theta, s)
+        theta = float(self.theta)
+        s = float(self.s)
+        data = TrainingSet(self, X, y, sample_weight)
+        (found,) = walk(data, data.costs(self.C), theta, [s])
+        return self._finish(X, data, found, theta, s)

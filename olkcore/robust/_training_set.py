@@ -12,7 +12,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from olkcore._base.checks import Array, check_choice, check_gamma, check_number
 from olkcore._base.inputs import Rows, check_rows, check_weights, dense
-from olkcore._base.labels import check_labels, class_weights
+from olkcore._base.labels import check_labels, class_weights, to_signs
 from olkcore._base.memory import require_memory
 from olkcore.robust._solver import MOST_FREE, Features, Gram
 
@@ -21,7 +21,7 @@ KERNELS = ("linear", "rbf", "poly", "precomputed")
 BLOCK = 1 << 21
 
 
-class Sample:
+class TrainingSet:
     """A checked training set without its rows of weight zero, and its kernel matrix plus one.
 
     ``model`` supplies the kernel parameters, and ``kept`` gives each row's place in ``X``.
@@ -29,9 +29,10 @@ class Sample:
 
     def __init__(self, model: Any, X: Any, y: Any, sample_weight: Any) -> None:
         _check_parameters(model)
-        self.tol, self.max_iter = float(model.tol), int(model.max_iter)
-        self.all_rows = rows = check_rows(X)
-        labels = check_labels(y, rows.shape[0])
+        self.tol = float(model.tol)
+        self.max_iter = int(model.max_iter)
+        self.all_rows = check_rows(X)
+        labels = check_labels(y, self.all_rows.shape[0])
         weights = check_weights(sample_weight, len(labels), allow_all_zero=False)
         self.kept = np.flatnonzero(weights)
         self.classes, self.codes = np.unique(labels[self.kept], return_inverse=True)
@@ -44,15 +45,20 @@ class Sample:
         self.weights = self.sample_weights * self._by_class(model.class_weight)[self.codes]
         if not self.weights.any():
             raise ValueError("Every class_weight is zero, so there is nothing to learn from.")
-        positive = np.arange(len(self.classes)) if len(self.classes) > 2 else np.ones(1)
-        self.signs = np.where(self.codes == positive[:, None], 1.0, -1.0)
+        #: A row of ±1 for each binary problem.
+        self.signs = to_signs(self.codes, len(self.classes)).T.astype(np.float64, order="C")
 
-        self.kernel = {"name": model.kernel, "degree": int(model.degree)}
-        self.kernel |= {"coef0": float(model.coef0), "gamma": 1.0}
+        self.kernel = {
+            "name": model.kernel,
+            "degree": int(model.degree),
+            "coef0": float(model.coef0),
+            "gamma": 1.0,
+        }
         self.landmarks: Array | None = None
         self.K = self._precomputed() if model.kernel == "precomputed" else self._computed(model)
+        norms_differ = np.ptp(self.K.norms) > 1e-6 * self.K.norms.max()
         #: Whether a row can lie far from the rest in feature space.
-        self.unbounded = model.kernel != "rbf" and np.ptp(self.K.norms) > 1e-6 * self.K.norms.max()
+        self.unbounded = model.kernel != "rbf" and norms_differ
 
     def costs(self, C: float) -> Array:
         """Return C times each row's weight, if the scores that they allow are finite."""
@@ -75,7 +81,9 @@ class Sample:
 
     def vectors(self, support: Array) -> Rows:
         """Return the caller's rows that a prediction needs."""
-        return np.empty((0, 0)) if self.kernel["name"] == "precomputed" else self.all_rows[support]
+        if self.kernel["name"] == "precomputed":
+            return np.empty((0, 0))
+        return self.all_rows[support]
 
     def _by_class(self, class_weight: Any) -> Array:
         if not isinstance(class_weight, str):
@@ -85,7 +93,8 @@ class Sample:
         return totals.mean() / totals
 
     def _precomputed(self) -> Gram:
-        matrix, n = self.all_rows, len(self.kept)
+        matrix = self.all_rows
+        n = len(self.kept)
         if matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"A precomputed kernel must be square, but X is {matrix.shape}.")
         _require_gram(n, "Pass the rows themselves, with n_components=500, say.")
@@ -94,7 +103,8 @@ class Sample:
         for part in _batches(n, matrix.shape[1]):
             K[part] = dense(matrix[self.kept[part]])[:, self.kept] + 1
             done = slice(part.stop)
-            if (uneven := np.abs(K[part, done] - K[done, part].T) > slack).any():
+            uneven = np.abs(K[part, done] - K[done, part].T) > slack
+            if uneven.any():
                 i, j = self.kept[np.argwhere(uneven)[0] + [part.start, 0]]
                 raise ValueError(
                     f"A precomputed kernel must be symmetric, but X[{i}, {j}] is "
@@ -105,38 +115,36 @@ class Sample:
         return Gram(K)
 
     def _computed(self, model: Any) -> Gram | Features:
-        n, d = len(self.kept), self.all_rows.shape[1]
-        explicit = model.kernel == "linear" and 2 * d <= n and d <= 1000
-        width = d if explicit else min(model.n_components or 0, n)
-        if width:
-            remedy = "Lower n_components." if not explicit else "Use fewer rows."
-            size = 8.0 * (width + 1) * (n + 4 * width)
-            require_memory(size, f"{width:,} features for {n:,} rows", remedy)
-        else:
-            _require_gram(n, "Set n_components=500, say, to use Nyström features instead.")
-        rows = self.all_rows if n == self.all_rows.shape[0] else self.all_rows[self.kept]
-        rows = dense(rows) if n * d <= 8 * BLOCK else rows
+        rows = self.all_rows
+        if len(self.kept) < rows.shape[0]:
+            rows = rows[self.kept]
+        n, d = rows.shape
+        if n * d <= 8 * BLOCK:
+            rows = dense(rows)
         self.kernel["gamma"] = _gamma(model.gamma, rows, self.sample_weights)
-        if not width:
-            K = np.empty((n, n))
-            for part in _batches(n, n):
-                np.add(_kernel(self.kernel, rows[part], rows), 1, out=K[part])
-            return Gram(K)
-        if not explicit:
-            chosen = check_random_state(model.random_state).choice(n, width, replace=False)
-            self.landmarks = np.sort(chosen)
-            basis = rows[self.landmarks]
-            values, vectors = linalg.eigh(_kernel(self.kernel, basis, basis))
-            useful = values > 1e-12 * np.abs(values).max()
-            self.whitener = vectors[:, useful] / np.sqrt(values[useful])
-            width = int(useful.sum())
+        if model.kernel == "linear" and 2 * d <= n and d <= 1000:
+            return _own_columns(rows)
+        if model.n_components is not None:
+            return self._nystrom(rows, min(model.n_components, n), model.random_state)
+        _require_gram(n, "Set n_components=500, say, to use Nyström features instead.")
+        K = np.empty((n, n))
+        for part in _batches(n, n):
+            np.add(_kernel(self.kernel, rows[part], rows), 1, out=K[part])
+        return Gram(K)
+
+    def _nystrom(self, rows: Rows, n_landmarks: int, random_state: Any) -> Features:
+        n = rows.shape[0]
+        _require_features(n, n_landmarks, "Lower n_components.")
+        chosen = check_random_state(random_state).choice(n, n_landmarks, replace=False)
+        self.landmarks = np.sort(chosen)
+        basis = rows[self.landmarks]
+        values, vectors = linalg.eigh(_kernel(self.kernel, basis, basis))
+        useful = values > 1e-12 * np.abs(values).max()
+        self.whitener = vectors[:, useful] / np.sqrt(values[useful])
+        width = int(useful.sum())
         features = np.ones((n, width + 1))
         for part in _batches(n, max(width, 8)):
-            features[part, :-1] = (
-                dense(rows[part])
-                if explicit
-                else _kernel(self.kernel, rows[part], basis) @ self.whitener
-            )
+            features[part, :-1] = _kernel(self.kernel, rows[part], basis) @ self.whitener
         return Features(features)
 
 
@@ -147,9 +155,13 @@ def scores(
     result = np.tile(offset, (rows.shape[0], 1))
     if kernel["name"] == "linear":
         return result + rows @ (coef @ vectors).T
-    for part in _batches(len(result), len(support)) if len(support) else ():
-        precomputed = kernel["name"] == "precomputed"
-        values = rows[part][:, support] if precomputed else _kernel(kernel, rows[part], vectors)
+    if not len(support):
+        return result
+    for part in _batches(len(result), len(support)):
+        if kernel["name"] == "precomputed":
+            values = rows[part][:, support]
+        else:
+            values = _kernel(kernel, rows[part], vectors)
         result[part] += values @ coef.T
     return result
 
@@ -189,6 +201,21 @@ def _require_gram(n: int, remedy: str) -> None:
     require_memory(size, f"The kernel matrix of {n:,} rows", remedy)
 
 
+def _require_features(n: int, width: int, remedy: str) -> None:
+    size = 8.0 * (width + 1) * (n + 4 * width)
+    require_memory(size, f"{width:,} features for {n:,} rows", remedy)
+
+
+def _own_columns(rows: Rows) -> Features:
+    """Return the linear kernel's features, which are the columns and a constant."""
+    n, d = rows.shape
+    _require_features(n, d, "Use fewer rows.")
+    features = np.ones((n, d + 1))
+    for part in _batches(n, d):
+        features[part, :-1] = dense(rows[part])
+    return Features(features)
+
+
 def _batches(n_rows: int, width: int) -> Iterator[slice]:
     return gen_batches(n_rows, max(1, BLOCK // width))
 
@@ -196,8 +223,10 @@ def _batches(n_rows: int, width: int) -> Iterator[slice]:
 def _gamma(gamma: Any, rows: Rows, weights: Array) -> float:
     """Resolve gamma as ``SVC`` does, except that the variance respects the sample weights."""
     d = rows.shape[1]
+    if gamma == "auto":
+        return 1 / d
     if gamma != "scale":
-        return 1 / d if gamma == "auto" else float(gamma)
+        return float(gamma)
     share = weights / weights.sum()
     mean = share @ rows.sum(axis=1) / d
     if sparse.issparse(rows):
@@ -205,7 +234,8 @@ def _gamma(gamma: Any, rows: Rows, weights: Array) -> float:
     else:
         parts = _batches(len(rows), d)
         spread = sum(share[part] @ row_norms(rows[part] - mean, squared=True) for part in parts)
-    return float(1 / spread) if spread > max(1e-300, 1e-28 * d * mean**2) else 1.0
+    varies = spread > max(1e-300, 1e-28 * d * mean**2)  # by more than rounding
+    return float(1 / spread) if varies else 1.0
 
 
 def _kernel(kernel: dict[str, Any], A: Rows, B: Rows) -> Array:
