@@ -1,5 +1,5 @@
 """The ``olk`` command."""
 
-from olkcore.cli.commands import main
+from olkcore.cli.program import main
 
 __all__ = ["main"]

@@ -1,87 +1,62 @@
-"""Messages, failures and Ctrl-C: whatever happens, the user gets a sentence and no traceback."""
+"""Standard output, standard error and Ctrl-C."""
 
 import contextlib
+import errno
+import io
 import os
 import signal
 import sys
-import warnings
-from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import click
 
-INTERRUPTED, PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+from olkcore._base.files import remove_temporary_files
+
+INTERRUPTED = 130  # what a shell reports for SIGINT
+PIPE_CLOSED = 141  # and for SIGPIPE
+
+
+def show(result: str | bytes) -> None:
+    """Write to standard output."""
+    try:
+        click.echo(result, nl=False)
+    except OSError as error:
+        if sys.stdout is sys.__stdout__:  # or what is left would fail again on leaving
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if error.errno == errno.EINVAL:  # as Windows reports a closed pipe
+            raise BrokenPipeError from error
+        raise
 
 
 def say(message: str) -> None:
-    """Write a line of the account to standard error."""
-    click.echo(message, err=True)
+    """Write a line of the account to standard error. The work goes on if nobody is listening."""
+    with contextlib.suppress(OSError):
+        click.echo(message, err=True)
 
 
-def warn(message: object) -> None:
-    """Write a warning to standard error."""
+def warn(message: str) -> None:
     say(f"Warning: {message}")
 
 
-class Program(click.Group):
-    """A group of commands that turns every failure into one message and an exit status."""
-
-    def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
-        if args is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            signal.signal(signal.SIGINT, _stop)  # only in a process of our own
-        return super().main(args, *more, **options)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of use
-
-    def invoke(self, ctx: click.Context) -> Any:
-        shown: set[str] = set()
-
-        def show(message: Warning | str, *where: Any, **more: Any) -> None:
-            if str(message) not in shown:
-                shown.add(str(message))
-                warn(message)
-
-        try:
-            with warnings.catch_warnings():
-                warnings.showwarning = show
-                return super().invoke(ctx)
-        except KeyboardInterrupt:
-            say("\nInterrupted.")
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            _discard_output()
-            ctx.exit(PIPE_CLOSED)
-        except OSError as error:
-            if error.filename is None and error.strerror:
-                _discard_output()  # a full disk would fail again on leaving
-            place = f"{error.filename}: " if error.filename else ""
-            message = f"{place}{error.strerror}." if error.strerror else str(error)
-            raise click.ClickException(message) from error
-        except (ValueError, ImportError, MemoryError) as error:
-            raise click.ClickException(str(error) or "The machine is out of memory.") from error
+def take_over() -> None:
+    """Prepare a process that runs nothing but the command."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _stop)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows it may lack most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _stop(*_: Any) -> NoReturn:
     """Leave at once. An exception would surface as a traceback from inside the compiler."""
+    remove_temporary_files()
     os.write(2, b"\nInterrupted.\n")
     os._exit(INTERRUPTED)
 
 
-@contextlib.contextmanager
-def tidy_interrupts() -> Iterator[None]:
-    """Make Ctrl-C an exception for a while, so that an unfinished file is removed."""
-    abrupt = signal.getsignal(signal.SIGINT) is _stop
-    if abrupt:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        if abrupt:
-            signal.signal(signal.SIGINT, _stop)
-
-
-def _discard_output() -> None:
-    with contextlib.suppress(OSError, ValueError):
-        if sys.stdout is sys.__stdout__:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+def ignore_interrupts() -> None:
+    """Finish whatever happens, so that "Interrupted." always means that no file has changed."""
+    with contextlib.suppress(ValueError):  # only the main thread hears Ctrl-C
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if handler is not _stop:  # the process is a caller's
+            root = click.get_current_context().find_root()
+            root.call_on_close(lambda: signal.signal(signal.SIGINT, handler))

@@ -1,17 +1,16 @@
-"""Writing results, so that no input is overwritten and no text becomes a formula."""
+"""Writing results, so that no input is overwritten, no change is lost and no text is run."""
 
 import contextlib
 import csv
-import io
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, BinaryIO
 
-from olkcore._base.files import atomic_write
-from olkcore.cli.console import tidy_interrupts
-from olkcore.io.cells import is_number
-from olkcore.io.models import save
+from olkcore._base.files import atomic_write, locked
+from olkcore.cli.console import ignore_interrupts, say, show
+from olkcore.io import models
+from olkcore.io.numerals import is_number
 
 
 def check_output(path: str | None, *inputs: str) -> None:
@@ -23,62 +22,67 @@ def check_output(path: str | None, *inputs: str) -> None:
         raise ValueError(f"{path or folder} is a folder. Name a file to write.")
     if not os.path.isdir(folder):
         raise ValueError(f"{path} cannot be written: there is no folder {folder}.")
-    if os.path.isfile(path) and any(
-        os.path.exists(p) and os.path.samefile(p, path) for p in inputs
-    ):
-        raise ValueError(f"{path} is also an input, and would be lost. Write to another file.")
+    for other in filter(os.path.exists, inputs):
+        if os.path.isfile(path) and os.path.samefile(other, path):
+            raise ValueError(f"{path} is also an input, and would be lost. Write to another file.")
 
 
-def model_saver(path: str, data: str, loaded: str | None) -> Callable[[Any], None]:
-    """Check ``path`` now, and return the function that saves a model there."""
+@contextlib.contextmanager
+def model_output(path: str, data: str) -> Iterator[Callable[[Any], None]]:
+    """Keep other writers from ``path``, and yield the function that saves a model there."""
     if path == "-":
         raise ValueError("A model cannot go to standard output. Name a file with -o.")
     check_output(path, data)
 
     def stamp() -> tuple[int, int] | None:
-        in_place = loaded and os.path.realpath(loaded) == os.path.realpath(path)
-        status = os.stat(path) if in_place and os.path.exists(path) else None
-        return status and (status.st_ino, status.st_mtime_ns)
+        return (os.stat(path).st_ino, os.stat(path).st_mtime_ns) if os.path.isfile(path) else None
 
-    before = stamp()
-
-    def write(model: Any) -> None:
-        if stamp() != before:  # saving would undo that change, which may have been to forget
+    def save(model: Any) -> None:
+        if stamp() != before:  # by a program that takes no lock, perhaps so as to forget
             raise ValueError(f"Another program changed {path} meanwhile. Run this command again.")
-        with tidy_interrupts():
-            save(model, path)
+        ignore_interrupts()
+        models.save(model, path)
 
-    return write
+    with locked(path, waiting=lambda: say(f"Waiting for another command to finish with {path}.")):
+        before = stamp()
+        yield save
 
 
-def as_text(cell: str) -> str:
+@contextlib.contextmanager
+def file_output(path: str) -> Iterator[BinaryIO]:
+    with atomic_write(path) as file:
+        yield file
+        ignore_interrupts()
+
+
+def apart(names: list[str], ours: list[str]) -> list[str]:
+    """Rename the user's columns where they would be mistaken for ours."""
+    return [f"input_{name}" if name in ours else name for name in names]
+
+
+def write_csv(path: str | None, header: Sequence[str], parts: Iterable[Iterable[Any]]) -> None:
+    """Write UTF-8 rows of text, a part at a time. Nothing is written if the first part fails."""
+    with contextlib.ExitStack() as stack:
+        write = show if path in (None, "-") else stack.enter_context(file_output(str(path))).write
+        pending = _to_csv([header])
+        for part in parts:
+            write(pending + _to_csv(part))
+            pending = b""
+        write(pending)
+
+
+def _to_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    lines: list[str] = []  # ended by \r\n at first, so that a cell with either is quoted
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(_as_text, row) for row in rows)
+    return "".join(line[:-2] + "\n" for line in lines).encode()
+
+
+def _as_text(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula.
 
-    >>> as_text("=1+1"), as_text("-1"), as_text("-")
+    >>> _as_text("=1+1"), _as_text("-1"), _as_text("-")
     ("'=1+1", '-1', '-')
     """
     bare = cell.strip()
-    risky = bare[:1] in ("=", "+", "-", "@") and len(bare) > 1 and not is_number(bare)
-    return "'" + cell if risky else cell
-
-
-def write_csv(path: str | None, header: Sequence[str], parts: Iterator[Iterable[Any]]) -> None:
-    """Write UTF-8 rows of text, a part at a time. Nothing is written if the first part fails."""
-    part = next(parts, None)
-    with contextlib.ExitStack() as stack:
-        if path is None or path == "-":
-            file = sys.stdout.buffer
-        else:
-            stack.enter_context(tidy_interrupts())
-            file = stack.enter_context(atomic_write(path))
-        file.write(_spell([header]))
-        while part is not None:
-            file.write(_spell(part))
-            part = next(parts, None)
-        file.flush()
-
-
-def _spell(rows: Iterable[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(as_text, row) for row in rows)
-    return text.getvalue().encode()
+    is_formula = len(bare) > 1 and bare[0] in "=+-@" and not is_number(bare)
+    return "'" + cell if is_formula else cell

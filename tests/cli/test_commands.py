@@ -173,7 +173,7 @@ def test_bad_input_gets_one_message_and_loses_nothing(command, message):
 
 
 def test_a_file_ten_times_as_large_takes_the_same_memory(monkeypatch):
-    monkeypatch.setattr("olkcore.io.options.BATCH_ROWS", 1000)  # so that both files fill several
+    monkeypatch.setattr("olkcore.io.tables.options.BATCH_ROWS", 1000)  # so that both files fill several
     peaks = []
     for repeats in 1, 5, 50:  # the first run imports and compiles
         write("big.csv", lines(1000) * repeats)

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from olkcore import PAClassifier, read_table
-from olkcore.io import options
+from olkcore.io.tables import options
 
 CLEAN = "size,town,age,y\n1.5,Ayr,30,no\n2.25,Köln,,yes\n-3.5,Ayr,41,NA\n4.75,Ely,52,yes\n"
 ROWS = [[1.5, 1, 0, 0, 30], [2.25, 0, 0, 1, np.nan], [-3.5, 1, 0, 0, 41], [4.75, 0, 1, 0, 52]]

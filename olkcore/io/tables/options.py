@@ -1,10 +1,10 @@
 """What a user can say about a file, and the limits on what is read."""
 
-import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from olkcore._base.checks import check_choice, check_number
+from olkcore.io.tables.account import TableError
 
 MAX_LINE = 2_000_000  # characters
 MAX_COLUMNS = 10_000  # in a table
@@ -43,23 +43,32 @@ class Options:
     n_features: int | None = None
     #: False when the rows are only to be predicted, so that labels are welcome but not needed.
     learning: bool = True
+    #: False if ``prepare="scaled"`` is to leave a LIBSVM file's features as they are.
+    scale_sparse: bool = True
 
     def __post_init__(self) -> None:
         check_choice("prepare", self.prepare, PREPARATIONS)
-        check_choice("--format", self.format, (None, "csv", "libsvm"))
-        check_choice("--header", self.header, (None, True, False))
-        check_choice("--decimal", self.decimal, (None, ".", ","))
-        check_choice("--index-base", self.index_base, (None, 0, 1))
+        check_choice("format", self.format, (None, "csv", "libsvm"))
+        check_choice("header", self.header, (None, True, False))
+        check_choice("decimal", self.decimal, (None, ".", ","))
+        check_choice("index_base", self.index_base, (None, 0, 1))
         if self.n_features is not None:
-            check_number("--n-features", self.n_features, 1, MAX_INDEX, integer=True)
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise ValueError(f"--separator must be one character, not {self.separator!r}.")
-        if self.text_encoding is not None:
-            try:
-                codecs.lookup(self.text_encoding)
-                "".encode(self.text_encoding)
-            except LookupError:
-                raise ValueError(
-                    f"--text-encoding must be a name such as utf-8, cp1251 or shift_jis, "
-                    f"not {self.text_encoding!r}."
-                ) from None
+            check_number("n_features", self.n_features, 1, MAX_INDEX, integer=True)
+        if self.separator is not None and not is_separator(self.separator):
+            problem = f"{self.separator!r} cannot separate cells."
+            raise TableError(None, problem, "{separator} must be one character.")
+        if self.text_encoding is not None and not is_text_encoding(self.text_encoding):
+            problem = f"{self.text_encoding!r} is not a known text encoding."
+            raise TableError(None, problem, "{text_encoding} takes a name such as cp1251.")
+
+
+def is_separator(text: str) -> bool:
+    return len(text) == 1 and text not in '"\r\n'
+
+
+def is_text_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return False
+    return True

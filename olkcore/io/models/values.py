@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from olkcore._base.checks import Array
 
 GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 
 
-def encode(value: Any, arrays: list[Array]) -> Any:
+def to_json(value: Any, arrays: list[Array]) -> Any:
     """Return JSON for ``value``, appending its arrays to ``arrays``.
 
     What JSON lacks becomes an object with a single key that names the kind.
@@ -23,7 +22,7 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         return len(arrays) - 1
 
     def each(values: Any) -> list[Any]:
-        return [encode(item, arrays) for item in values]
+        return [to_json(item, arrays) for item in values]
 
     match value:
         case np.generic():  # first, because np.float64 is a float and np.str_ a str
@@ -43,11 +42,11 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         case Mapping():
             return {"pairs": [each(pair) for pair in value.items()]}
         case np.random.RandomState():
-            return {"random_state": encode(value.get_state(legacy=False), arrays)}
+            return {"random_state": to_json(value.get_state(legacy=False), arrays)}
         case np.random.Generator():
-            return {"generator": encode(value.bit_generator.state, arrays)}
-    if sparse.issparse(value):
-        rows = sparse.csr_array(value)
+            return {"generator": to_json(value.bit_generator.state, arrays)}
+    if hasattr(value, "tocsr"):
+        rows = value.tocsr()
         return {"csr": each([rows.data, rows.indices, rows.indptr, tuple(map(int, rows.shape))])}
     if hasattr(value, "__array__"):
         array = np.asarray(value)
@@ -57,10 +56,10 @@ def encode(value: Any, arrays: list[Array]) -> Any:
     raise TypeError(f"a {type(value).__name__}")
 
 
-def decode(value: Any, arrays: Sequence[Array]) -> Any:
-    """Undo :func:`encode`. Only these fixed kinds are built, so a file cannot run code."""
+def from_json(value: Any, arrays: Sequence[Array]) -> Any:
+    """Undo :func:`to_json`. Only these fixed kinds are built, so a file cannot run code."""
     if isinstance(value, list):
-        return [decode(item, arrays) for item in value]
+        return [from_json(item, arrays) for item in value]
     if not isinstance(value, dict):
         return value
     ((kind, body),) = value.items()
@@ -74,21 +73,23 @@ def decode(value: Any, arrays: Sequence[Array]) -> Any:
         case "float":
             return float(body)
         case "tuple":
-            return tuple(decode(body, arrays))
+            return tuple(from_json(body, arrays))
         case "dict":
-            return {key: decode(item, arrays) for key, item in body.items()}
+            return {key: from_json(item, arrays) for key, item in body.items()}
         case "pairs":
-            return dict(decode(body, arrays))
+            return dict(from_json(body, arrays))
         case "objects":
-            shape, items = decode(body, arrays)
+            shape, items = from_json(body, arrays)
             return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
         case "csr":
-            *parts, shape = decode(body, arrays)
+            from scipy import sparse  # slow to import, and few models need it
+
+            *parts, shape = from_json(body, arrays)
             rows = sparse.csr_array(tuple(parts), shape=shape)
             rows.check_format(full_check=True)
             return rows
         case "random_state" | "generator":
-            return _random(kind, decode(body, arrays))
+            return _random(kind, from_json(body, arrays))
     raise ValueError(f"unknown kind of value {kind!r}")
 
 

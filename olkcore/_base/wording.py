@@ -16,6 +16,6 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
-def counted(n: int, noun: str, plural: str | None = None) -> str:
+def counted(n: int, noun: str) -> str:
     """Return "1 row" or "2,000 rows"."""
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+    return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"

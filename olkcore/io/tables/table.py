@@ -1,21 +1,14 @@
-"""Reading a CSV, TSV or LIBSVM file into features and labels."""
+"""A whole file in memory, for use from Python."""
 
-import contextlib
 import dataclasses
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows
-from olkcore.io.delimited import DelimitedReader
-from olkcore.io.encoding import Encoding, check_encoding, feature_names
-from olkcore.io.layout import read_head
-from olkcore.io.libsvm import LibsvmReader, looks_like_libsvm
-from olkcore.io.options import Options
-from olkcore.io.reader import Reader
-from olkcore.io.source import Source
+from olkcore.io.tables.encoding import Encoding
+from olkcore.io.tables.opening import open_table
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -26,7 +19,7 @@ class Table:
     y: Array | None
     lines: Array
     feature_names: list[str] | None
-    encoding: Encoding
+    encoding: dict[str, Any]
     account: str
 
     def __iter__(self) -> Iterator[Any]:
@@ -40,7 +33,7 @@ def read_table(
     source: Any,
     target: str | int | None = None,
     *,
-    like: Encoding | None = None,
+    like: dict[str, Any] | Encoding | None = None,
     prepare: str = "raw",
     drop: str | int | Sequence[str | int] = (),
     text: str | int | Sequence[str | int] = (),
@@ -68,8 +61,8 @@ def read_table(
         The column of labels, by name or by position counted from 1. The default is the last.
     like : dict, optional
         The ``encoding`` of an earlier table, or the ``encoding_`` of a model that ``olk fit``
-        saved. Columns are matched by name and become the same features as they did then,
-        whatever ``prepare`` says. The target may be absent.
+        saved. Columns are matched by name, are read as they were then, and become the same
+        features, whatever ``prepare`` says. The target may be absent.
     prepare : {"raw", "filled", "scaled", "hashed"}
         ``"raw"`` leaves numbers as they are, with NaN for a missing one, and gives each category
         a 0/1 feature. ``"filled"`` writes 0 for NaN and adds an indicator. ``"scaled"`` does so
@@ -111,7 +104,8 @@ def read_table(
     Raises
     ------
     ValueError
-        For a faulty or ambiguous file, naming the line and the remedy.
+        For a faulty or ambiguous file, naming the line and the remedy. It is a
+        :class:`~olkcore.io.tables.TableError`.
 
     Examples
     --------
@@ -123,70 +117,34 @@ def read_table(
     >>> X.tolist(), y
     ([[4.0, 0.0, 1.0], [3.0, 0.0, 0.0]], None)
     """
-    try:
-        options = Options(
-            target=None if target is None else str(target),
-            prepare=prepare,
-            drop=_texts(drop),
-            text=_texts(text),
-            missing=_texts(missing),
-            skip_unlabelled=skip_unlabelled,
-            regression=regression,
-            format=format,
-            header=header,
-            separator=separator,
-            decimal=decimal,
-            text_encoding=text_encoding,
-            index_base=index_base,
-            n_features=n_features,
-            learning=like is None,
-        )
-        with contextlib.closing(Source(source, text_encoding)) as opened:
-            reader = survey(opened, find_format(opened, options, like), options, like)
-            X, y, lines, _ = reader.everything()
-    except ValueError as error:
-        error.args = (_in_python(str(error)),)
-        raise
-    for message in reader.source.warnings:
-        warnings.warn(f"{reader.source.name}: {_in_python(message)}", stacklevel=2)
-    names = feature_names(reader.encoding) if reader.encoding["format"] == "csv" else None
-    return Table(X, y, lines, names, reader.encoding, _in_python("\n".join(reader.source.notes)))
-
-
-def find_format(source: Source, options: Options, like: Encoding | None) -> str:
-    """Return "csv" or "libsvm", which must agree with ``like``."""
-    head = read_head(source)
-    guess = "libsvm" if not options.separator and looks_like_libsvm(head) else "csv"
-    found = options.format or guess
-    if like is None:
-        return found
-    check_encoding(like)
-    if options.format is None and not re.search("[,;:\t]", "".join(head)):
-        return like["format"]  # one column and bare LIBSVM labels look alike
-    if like["format"] != found:
-        raise source.error(
-            None,
-            f"This is in {found.upper()} format, but the model was fitted on a "
-            f"{like['format'].upper()} file. If that guess is wrong, pass --format.",
-        )
-    return found
-
-
-def survey(source: Source, format: str, options: Options, like: Encoding | None) -> Reader:
-    """Check a whole file, and return a reader of its batches."""
-    return (LibsvmReader if format == "libsvm" else DelimitedReader)(source, options, like)
+    if like is not None and not isinstance(like, Encoding):
+        like = Encoding.from_dict(like)
+    with open_table(
+        source,
+        like,
+        target=None if target is None else str(target),
+        prepare=prepare,
+        drop=_texts(drop),
+        text=_texts(text),
+        missing=_texts(missing),
+        skip_unlabelled=skip_unlabelled,
+        regression=regression,
+        format=format,
+        header=header,
+        separator=separator,
+        decimal=decimal,
+        text_encoding=text_encoding,
+        index_base=index_base,
+        n_features=n_features,
+        learning=like is None,
+    ) as reader:
+        X, y, lines, _ = reader.everything()
+    account = reader.account
+    for message in account.warnings:
+        warnings.warn(f"{account.file}: {message}", stacklevel=2)
+    encoding = reader.encoding
+    return Table(X, y, lines, encoding.feature_names, encoding.to_dict(), "\n".join(account.notes))
 
 
 def _texts(given: Any) -> tuple[str, ...]:
     return (str(given),) if isinstance(given, str | int | float) else tuple(map(str, given))
-
-
-def _in_python(message: str) -> str:
-    """Respell the command's options as this module's parameters."""
-    message = message.replace("--no-header", "`header=False`")
-    message = message.replace("--model gibbs --regression", "--regression")
-    for field in dataclasses.fields(Options):
-        value = "=True" if field.name in ("header", "regression", "skip_unlabelled") else ""
-        option = f"(?<![\\w'])--{field.name.replace('_', '-')}(?![\\w-])"
-        message = re.sub(option, f"`{field.name}{value}`", message)
-    return message

@@ -1,4 +1,4 @@
-"""Saving and loading models: a ZIP archive of JSON and NumPy arrays, with no pickle."""
+"""A model file: a ZIP archive of JSON and NumPy arrays, with no pickle."""
 
 import json
 import math
@@ -6,24 +6,29 @@ import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import olkcore
 from olkcore._base.checks import Array
-from olkcore._base.estimator import restore_state, saved_state
-from olkcore._base.files import atomic_write
+from olkcore._base.files import atomic_write, locked
 from olkcore._base.memory import TooLargeError, require_memory
-from olkcore.io._codec import decode, encode
+from olkcore.io.models.migrations import FORMAT_VERSION, migrate
+from olkcore.io.models.values import from_json, to_json
 
-FORMAT_VERSION = 1
 MANIFEST = "model.json"
 JSON_GROWTH = 30  # parsed JSON can take about this many times its length in memory
 MODELS = (
     "PAClassifier", "PAmClassifier", "FourierFeatures", "OKSClassifier", "OnlineKernelClassifier",
     "RobustSVC", "RobustSVCCV", "GibbsMeasure", "GibbsClassifier", "GibbsRegressor",
 )  # fmt: skip
+
+
+class SavedModel(NamedTuple):
+    name: str  # of the class
+    parameters: list[str]
+    attributes: dict[str, Any]  # the parameters and all that was learnt
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -53,6 +58,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     ...     load(f"{folder}/model.olk").predict([[3, 0]]).tolist()
     ['yes']
     """
+    from olkcore._base.estimator import saved_state  # read_saved must do without scikit-learn
+
     name = type(model).__name__
     if name not in MODELS or type(model) is not getattr(olkcore, name):
         raise TypeError(f"save takes one of olkcore's models ({', '.join(MODELS)}), not a {name}.")
@@ -60,7 +67,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     attributes = {}
     for key, value in sorted(saved_state(model).items()):
         try:
-            attributes[key] = encode(value, arrays)
+            attributes[key] = to_json(value, arrays)
         except TypeError as error:
             raise TypeError(
                 f"{name}.{key} holds {error}, which a model file cannot store. Set it to a number, "
@@ -70,10 +77,11 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         "format": "olkcore",
         "format_version": FORMAT_VERSION,
         "model": name,
+        "parameters": sorted(model.get_params(deep=False)),
         "n_arrays": len(arrays),
         "attributes": attributes,
     }
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with locked(path), atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
         for k, array in enumerate(arrays):
             with archive.open(zipfile.ZipInfo(f"{k}.npy"), "w", force_zip64=True) as member:
@@ -89,8 +97,19 @@ def load(path: str | os.PathLike[str]) -> Any:
         If the file is damaged, is no model file, is too large for memory, or comes from a
         newer release with a newer format.
     """
+    from olkcore._base.estimator import restore_state
+
+    saved = read_saved(path)
+    model = getattr(olkcore, saved.name)()  # a parameter added later takes its default
+    with reporting_damage(path):
+        restore_state(model, saved.attributes)
+    return model
+
+
+def read_saved(path: str | os.PathLike[str]) -> SavedModel:
+    """Return what a file holds, in the newest format, without building the model."""
     with open(path, "rb") as file:
-        with _damage(path):
+        with reporting_damage(path):
             archive = zipfile.ZipFile(file)
             text = archive.getinfo(MANIFEST).file_size
             size = sum(member.file_size for member in archive.infolist()) + JSON_GROWTH * text
@@ -107,13 +126,18 @@ def load(path: str | os.PathLike[str]) -> Any:
                 f"{path} has format version {version}, from a newer release. olkcore "
                 f"{olkcore.__version__} reads versions up to {FORMAT_VERSION}: upgrade it."
             )
-        with _damage(path):
+        with reporting_damage(path):
+            manifest = migrate(manifest)
+            if manifest["model"] not in MODELS:
+                raise ValueError(f"this release has no model called {manifest['model']!r}")
             arrays = [_read_array(archive, f"{k}.npy") for k in range(manifest["n_arrays"])]
-            return _build(manifest, arrays)
+            attributes = from_json({"dict": manifest["attributes"]}, arrays)
+            parameters = [name for name in manifest["parameters"] if name in attributes]
+            return SavedModel(manifest["model"], parameters, attributes)
 
 
 @contextmanager
-def _damage(path: str | os.PathLike[str]) -> Iterator[None]:
+def reporting_damage(path: str | os.PathLike[str]) -> Iterator[None]:
     """Report any failure as damage: three parsers between them can raise almost anything."""
     try:
         yield
@@ -135,12 +159,3 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
     with archive.open(name) as member:  # reading to the end verifies the checksum
         array = np.lib.format.read_array(member, allow_pickle=False)
     return array.astype(array.dtype.newbyteorder("="), copy=False)
-
-
-def _build(manifest: dict[str, Any], arrays: list[Array]) -> Any:
-    if manifest["model"] not in MODELS:
-        raise ValueError(f"this release has no model called {manifest['model']!r}")
-    model = getattr(olkcore, manifest["model"])()  # a parameter added later takes its default
-    attributes = {key: decode(value, arrays) for key, value in manifest["attributes"].items()}
-    restore_state(model, attributes)
-    return model

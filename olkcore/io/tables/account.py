@@ -1,0 +1,44 @@
+"""What the reader tells the user: errors, warnings and notes.
+
+A message has two parts. The problem may quote the user's text, and is never rewritten. The
+remedy quotes none, and has options in braces, which each front end spells in its own way.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+class TableError(ValueError):
+    """A faulty or ambiguous file. ``line`` counts from 1, and is None for the file as a whole."""
+
+    def __init__(self, line: int | None, problem: str, remedy: str = "") -> None:
+        super().__init__(problem)
+        self.line = line
+        self.problem = problem
+        self.remedy = remedy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableError, (self.line, self.problem, self.remedy), {"args": self.args}
+
+
+@dataclass
+class Account:
+    """How a file was read, in the words of one front end."""
+
+    file: str
+    spell: Callable[[str], str]
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, problem: str, remedy: str = "") -> None:
+        self.warnings.append(self.words(problem, remedy))
+
+    def words(self, problem: str, remedy: str) -> str:
+        remedy = re.sub(r"{(.+?)}", lambda option: self.spell(option[1]), remedy)
+        return f"{problem} {remedy}".rstrip()
+
+    def describe(self, error: TableError) -> str:
+        place = f"{self.file}, line {error.line}" if error.line else self.file
+        return f"{place}: {self.words(error.problem, error.remedy)}"

@@ -1,0 +1,277 @@
+"""CSV and its relatives: survey the columns, settle an encoding, then yield features."""
+
+import dataclasses
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from olkcore._base.checks import Array
+from olkcore._base.wording import counted, listed, quote
+from olkcore.io.tables import matching
+from olkcore.io.tables import options as limits
+from olkcore.io.tables.account import TableError
+from olkcore.io.tables.cells import Cell, category, tabulate
+from olkcore.io.tables.encoding import Column
+from olkcore.io.tables.features import Moments, to_features
+from olkcore.io.tables.layout import find_layout
+from olkcore.io.tables.notation import settle
+from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_FEATURES
+from olkcore.io.tables.reader import Reader
+from olkcore.io.tables.records import Record
+from olkcore.io.tables.tally import Tally
+
+_TOTAL = re.compile(r"(?i)\s*((grand |sub)?totals?|sum):?\s*")
+
+
+def _columns(chunk: list[Record]) -> tuple[list[int], list[tuple[str, ...]]]:
+    """Return the lines of some rows, and their cells by column."""
+    return [record.line for record in chunk], list(zip(*(r.cells for r in chunk), strict=True))
+
+
+class DelimitedReader(Reader):
+    """Dense rows from a table of numbers and text."""
+
+    _places: list[int]  # of the input columns, in the encoding's order
+    _numeric: dict[int, Tally]  # those of them that hold numbers
+
+    def find(self, names: Sequence[str], option: str) -> list[int]:
+        return matching.find_all(self._layout, names, option)
+
+    def _records(self) -> Iterator[Record]:
+        """A line of bare separators is a row, unless the file's rows have labels."""
+        label = self.label
+        has_labels = label is not None and any(cells[label] for cells in self._layout.sample)
+        keep_empty = not has_labels and not self._options.learning
+        return self._layout.rows(self._source, keep_empty, self._count)
+
+    def _features(self, chunk: list[Record]) -> Array:
+        columns: list[Any] = _columns(chunk)[1]
+        for j, tally in self._numeric.items():
+            columns[j] = tally.notation.convert(columns[j])
+        return to_features(self.encoding, [columns[j] for j in self._places])
+
+    def _survey(self) -> None:
+        options = self._options
+        if options.index_base is not None or options.n_features is not None:
+            raise TableError(
+                None, "This is a table.", "{index_base} and {n_features} are for LIBSVM."
+            )
+        self._layout = layout = find_layout(self._source, options, self._like)
+        self.names = layout.names
+        self._limit_batches(limits.BATCH_CELLS // layout.width)
+        if like := self._like:
+            self._places, self.label = matching.match_columns(layout, options, like, self.account)
+            self._survey_later_file(dict(zip(self._places, like.inputs, strict=True)))
+        else:
+            self._places, self.label = matching.choose_columns(layout, options)
+            self._survey_first_file()
+        self._limit_batches(limits.BATCH_VALUES // self.encoding.width)
+        self._n_bytes = 8 * self.n_rows * (self.encoding.width + 2)
+        gaps = [(t.first_gap.line, t.name) for t in self._numeric.values() if t.first_gap]
+        self.first_gap = min(gaps, default=None)
+        self._write_account()
+
+    def _limit_batches(self, n_rows: int) -> None:
+        self._most_rows = max(1, min(self._most_rows, n_rows))
+
+    def _tally(
+        self, tallies: dict[int, Tally]
+    ) -> Iterator[tuple[list[int], list[tuple[str, ...]]]]:
+        """Take the first pass, and yield its columns too."""
+        last = None
+        for chunk in self._first_pass():
+            lines, columns = _columns(chunk)
+            for j, tally in tallies.items():
+                tally.add(columns[j], lines)
+            yield lines, columns
+            last = chunk[-1]
+        is_category = any(_TOTAL.fullmatch(cells[0]) for cells in self._layout.sample[:-1])
+        if last and _TOTAL.fullmatch(last.cells[0]) and not is_category:
+            self.account.warn(
+                f"The last row, on line {last.line}, looks like totals. Remove it if so."
+            )
+
+    def _survey_later_file(self, taught: dict[int, Column]) -> None:
+        self._numeric = {
+            j: Tally(self.names[j], self._missing, column, count=False)
+            for j, column in taught.items()
+            if column.kind == "number"
+        }
+        known = {j: set(column.categories) for j, column in taught.items() if column.categories}
+        n_unseen: Counter[int] = Counter()
+        first_unseen: dict[int, Cell] = {}
+        for lines, columns in self._tally(self._numeric):
+            for j, categories in known.items():
+                for cell, count in tabulate(columns[j], lines):
+                    if category(cell.text) not in categories:
+                        n_unseen[j] += count
+                        first_unseen.setdefault(j, cell)
+        for j, cell in sorted(first_unseen.items()):
+            is_most = 2 * n_unseen[j] > self.n_rows
+            (self.account.warnings if is_most else self.account.notes).append(
+                f"Column {quote(self.names[j])} has a category that the model does not know in "
+                f"{counted(n_unseen[j], 'row')}, such as {quote(cell.text)} on line {cell.line}."
+            )
+        if words := [(t.first_word, j) for j, t in self._numeric.items() if t.first_word]:
+            word, j = min(words)
+            raise self._numeric[j].not_a_number(word, "empty it")
+        self._settle_notation()
+        self.encoding = self._encoding("csv")
+
+    def _survey_first_file(self) -> None:
+        is_hashed = self._options.prepare == "hashed"
+        tallies = {
+            j: Tally(self.names[j], self._missing, None, not is_hashed) for j in self._places
+        }
+        for _ in self._tally(tallies):
+            pass
+        forced = self.find(self._options.text, "text")
+        kinds = {j: "text" if j in forced else t.kind(self.account) for j, t in tallies.items()}
+        self._places = [j for j in self._places if kinds[j] != "ignored"]
+        self._numeric = {j: tallies[j] for j in self._places if kinds[j] == "number"}
+        for j in self._places:
+            if j not in forced and tallies[j].looks_like_identifier(self.n_rows):
+                self.account.warn(
+                    f"Column {quote(self.names[j])} looks like an identifier, which says nothing "
+                    "about new rows.",
+                    "Leave it out with {drop}.",
+                )
+        self._settle_notation()
+        texts = {j: tallies[j] for j in self._places if kinds[j] == "text" and not is_hashed}
+        scales = self._second_pass(texts)
+
+        layout = self._layout
+        last = max([layout.used - 1, self.label or 0, *self._places])
+        columns = [Column(self.names[j], kinds.get(j, "ignored")) for j in range(last + 1)]
+        for j, tally in texts.items():
+            columns[j] = Column(tally.name, "text", self._commonest(tally))
+        for j, tally in self._numeric.items():
+            flag = tally.n_gaps > 0 if self._options.prepare in ("filled", "scaled") else None
+            column = self._with_notation(tally, "number")
+            columns[j] = dataclasses.replace(column, flag=flag, **scales.get(j, {}))
+        if self.target and self.label is not None:
+            columns[self.label] = self._with_notation(self.target.tally, "target")
+        separator = self._options.separator or layout.separator.strip(",") or None
+        header = layout.header is not None
+        self.encoding = self._encoding("csv", header=header, columns=columns, separator=separator)
+        self._check_width()
+
+    def _settle_notation(self) -> None:
+        tallies = list(self._numeric.values())
+        if self.target and self.target.kind == "number":
+            tallies.append(self.target.tally)
+        separator = self._layout.separator
+        earlier = (self._like.separator or ",") if self._like else separator
+        is_new = separator != earlier and self._layout.width > 1
+        settle(
+            [t.notation for t in tallies], self._options.decimal, separator, is_new, self.account
+        )
+
+    def _with_notation(self, tally: Tally, kind: str) -> Column:
+        """Describe a column with what it taught. A plain CSV file's decimal points are no news."""
+        notation = tally.notation
+        if kind == "target" and not (self.target and self.target.kind == "number"):
+            return Column(tally.name, kind)
+        is_plain = self._layout.separator == "," and not self._options.decimal
+        is_plain = is_plain and notation.decimal == "." and not notation.has_comma
+        decimal = None if is_plain else notation.decimal
+        return Column(tally.name, kind, decimal=decimal, unit=notation.unit)
+
+    def _second_pass(self, texts: dict[int, Tally]) -> dict[int, dict[str, Any]]:
+        """If need be, count the categories that look like numbers, and measure the scales."""
+        scaled = self._numeric if self._options.prepare == "scaled" else {}
+        recounted = {j: tally for j, tally in texts.items() if tally.n_numbers}
+        if not scaled and not recounted:
+            return {}
+        for tally in recounted.values():
+            tally.texts.clear()
+        moments = Moments(len(scaled))
+        for lines, columns in map(_columns, self._chunks()):
+            if scaled:
+                values = [tally.notation.convert(columns[j]) for j, tally in scaled.items()]
+                moments.add(np.column_stack(values))
+            for j, tally in recounted.items():
+                for cell, count in tabulate(columns[j], lines):
+                    tally.count_category(cell, count)
+        measures = zip(scaled, *moments.result(), strict=True)
+        return {j: {"centre": float(mean), "scale": float(spread)} for j, mean, spread in measures}
+
+    def _commonest(self, tally: Tally) -> list[str]:
+        counts = tally.texts
+        if len(counts) > KEPT_CATEGORIES:
+            ranked = sorted(counts, key=lambda value: (-counts[value], value))[:KEPT_CATEGORIES]
+            kept = sorted(value for value in ranked if counts[value] > 1)
+            self.account.notes.append(
+                f"Column {quote(tally.name)} has {len(counts):,} categories. The commonest "
+                f"{len(kept)} that recur get a feature each, and the others count as unseen."
+            )
+            return kept
+        alike: dict[str, str] = {}
+        for value in counts:
+            if alike.setdefault(value.lower(), value) != value:
+                self.account.warn(
+                    f"In column {quote(tally.name)}, {quote(alike[value.lower()])} and "
+                    f"{quote(value)} are read as different categories."
+                )
+                break
+        return sorted(counts)
+
+    def _check_width(self) -> None:
+        width = self.encoding.width
+        if width > MAX_FEATURES:
+            raise TableError(
+                None,
+                f"The columns and their categories make {width:,} features, and the limit is "
+                f"{MAX_FEATURES:,}.",
+                "Leave some out with {drop}.",
+            )
+        if not width and self._layout.used == 1:
+            problem = f"There is no column to learn from beside the target, {listed(self.names)}."
+            raise TableError(self._layout.start, problem, "If that is wrong, pass {separator}.")
+        if not width:
+            others = listed(name for j, name in enumerate(self.names) if j != self.label)
+            raise TableError(
+                self._layout.start,
+                f"There is no column to learn from beside the target. Each of the others, {others}, "
+                "is dropped or empty, or has text that never recurs. Convert dates to numbers.",
+            )
+
+    def _write_account(self) -> None:
+        layout = self._layout
+        notes = self.account.notes
+        numeric = self._numeric.values()
+        if layout.titles:
+            title = layout.titles[0]
+            notes.append(
+                f"Left out {counted(len(layout.titles), 'line')} above the table, starting with "
+                f"{quote(' '.join(filter(None, title.cells)))} on line {title.line}."
+            )
+        if n_gaps := sum(tally.n_gaps for tally in numeric):
+            spellings = sorted({text for tally in numeric for text in tally.texts})
+            how = " or ".join(quote(text) if text else "an empty cell" for text in spellings[:6])
+            notes.append(f"Missing numbers: {n_gaps:,}, written as {how}.")
+        if amounts := [tally.name for tally in numeric if tally.notation.unit]:
+            notes.append(f"Money and percentages are read as numbers in {listed(amounts)}.")
+        unused = sorted(set(range(layout.used)) - {self.label, *self._places})
+        if layout.has_row_names and 0 in unused:
+            notes.append("The first column has no name, and is left out as the names of the rows.")
+            unused.remove(0)
+        if unused:
+            why = "Not used by the model" if self._like else "Dropped or empty"
+            notes.append(f"{why}: {listed(self.names[j] for j in unused)}.")
+
+        form = [f"separated by {layout.separators}"]
+        form.append(f"header on line {layout.start}" if layout.header else "no header")
+        if any(tally.notation.decimal == "," for tally in numeric):
+            form.append("decimal commas")
+        standardised = ", standardised," if self.encoding.prepare == "scaled" else ""
+        columns = (
+            f"{counted(len(numeric), 'column')} of numbers{standardised} and "
+            f"{len(self._places) - len(numeric)} of text give "
+            f"{counted(self.encoding.width, 'feature')}."
+        )
+        by_default = "" if self._like or self._options.target else " (the last column)"
+        self._describe(form, columns, f"Target {quote(self.names[self.label or 0])}{by_default}")

@@ -1,0 +1,181 @@
+"""Guessing, from the first records of a table, which is its header and which its first row."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from olkcore.io.numerals import is_number
+from olkcore.io.tables.account import TableError
+from olkcore.io.tables.cells import clean, is_word
+from olkcore.io.tables.encoding import Encoding
+from olkcore.io.tables.options import Options
+from olkcore.io.tables.records import Record, split
+
+
+def length(cells: list[str]) -> int:
+    """Count the cells up to the last one that is filled."""
+    return next((len(cells) - i for i, cell in enumerate(reversed(cells)) if cell), 0)
+
+
+def is_comment(record: Record) -> bool:
+    return record.text[:2].strip() == "#"
+
+
+def only_numbers(rows: Iterable[list[str]]) -> bool:
+    return not any(is_word(cell) for cells in rows for cell in cells[:50])
+
+
+class Head:
+    """The first records that are not blank, as one separator splits them."""
+
+    def __init__(
+        self, lines: list[str], separator: str, options: Options, like: Encoding | None
+    ) -> None:
+        self.separator = separator
+        self._options = options
+        self._like = like
+        self.records = []
+        for record in split(lines, separator, skip_faults=True):  # a later pass reports faults
+            record.cells = [clean(cell) for cell in record.cells]
+            if any(record.cells):
+                self.records.append(record)
+        self.rows = [record.cells for record in self.records]
+        widths = Counter(len(cells) for cells in self.rows if not cells[0].startswith("#"))
+        widths = widths or Counter(map(len, self.rows[:1]))
+        self.width = max(widths, key=lambda width: (widths[width], width), default=1)
+
+        inputs = like.inputs if like else []
+        self._categories = {value for column in inputs for value in column.categories or ()}
+        target = (options.target or "").strip()
+        self.names = {target.casefold()} if target and not target.lstrip("-").isdigit() else set()
+        if like and like.header:
+            self.names = {column.name.casefold() for column in inputs}
+        self._uncomment_header()
+        self.named = self._find_names()
+
+    def merit(self) -> tuple[bool, bool, bool, int, float]:
+        """Rank the separator: by known names, the model's own, even rows and then numbers."""
+        even = [cells for cells in self.rows if length(cells) <= self.width <= len(cells)]
+        sample = [cell for cells in even[-10:] for cell in cells[:50]]
+        share = sum(map(is_number, sample)) / max(1, len(sample))
+        like = self._like
+        is_known = like is not None and like.separator == self.separator
+        is_known = is_known and self.width in map(len, like.shapes if like else ())
+        has_names = self.named is not None
+        if self.width == 1 and not (self.named is not None and len(self.rows[self.named]) == 1):
+            return False, is_known and share == 1, False, 0, share
+        return has_names, is_known, self.separator != " ", len(even), share
+
+    def top(self) -> tuple[int, bool]:
+        """Return the index of the table's first record, and whether that is a header."""
+        header = self._options.header
+        if self.named is not None and header is not False:
+            return self.named, True
+        body = [cells for cells in self.rows[len(self.rows) // 2 :] if len(cells) == self.width]
+        columns = enumerate(zip(*body[-30:], strict=True))
+        numeric = [j for j, column in columns if _mostly_numbers(column)]
+        candidates = [] if header is False else self._possible_headers(numeric)
+        if numeric and candidates:
+            return max(candidates, key=lambda i: _fullness(self.rows[i])), True
+        first = next((i for i in range(len(self.rows)) if not self._is_title(i, numeric)), 0)
+        first = next((i for i in candidates if 2 * _fullness(self.rows[i])[0] > self.width), first)
+        return first, self._is_header(first, numeric) if header is None else header
+
+    def _uncomment_header(self) -> None:
+        """Take NumPy's "# " off the last comment above a table of numbers, if it has the names."""
+        n_comments = next((i for i, r in enumerate(self.records) if not is_comment(r)), 0)
+        if not n_comments or not only_numbers(self.rows[n_comments:][:1]):
+            return
+        text = self.records[n_comments - 1].text[2:]
+        for separator in self.separator.strip(" ") or None, ",":
+            names = [clean(name) for name in text.split(separator)]
+            are_names = not any(map(is_number, names)) and not text.startswith("of ")  # "# of cars"
+            if are_names and len(names) == self.width:
+                self.rows[n_comments - 1][:] = names
+
+    def _find_names(self) -> int | None:
+        """Find the record that holds most of the known names, and at least half of them."""
+        if not self.names or not self.rows:
+            return None
+
+        def merit(at: int) -> tuple[int, bool]:
+            cells = self.rows[at]
+            spans = length(cells) <= self.width < 2 * sum(map(bool, cells))
+            return len(self.names.intersection(map(str.casefold, cells))), spans
+
+        def is_row(cells: list[str]) -> bool:
+            has_numbers = self.width > 2 and all(cells) and any(map(is_number, cells))
+            is_familiar = any(cell in self._categories for cell in cells) and all(cells)
+            return len(cells) == self.width and (has_numbers or is_familiar)
+
+        at = max(range(len(self.rows)), key=merit)
+        if 2 * merit(at)[0] < len(self.names) or any(map(is_row, self.rows[:at])):
+            return None
+        return at
+
+    def _possible_headers(self, numeric: list[int]) -> list[int]:
+        """Return the records that stand above the rows, span them, and have words over numbers."""
+        rows = (
+            i
+            for i, cells in enumerate(self.rows)
+            if len(cells) >= self.width and _mostly_numbers(_pick(cells, numeric))
+        )
+        return [
+            i
+            for i, cells in enumerate(self.rows[: next(rows, 10)])
+            if length(cells) <= self.width <= len(cells) + 1
+            and not self._is_lone(cells)
+            and not (cells[0].startswith("#") and len(cells) != self.width)
+            and (not numeric or any(map(is_word, _pick(cells, numeric))))
+        ]
+
+    def _is_lone(self, cells: list[str]) -> bool:
+        return self.width > 1 and length(cells) == 1 and not is_number(cells[0])
+
+    def _is_title(self, at: int, numeric: list[int]) -> bool:
+        """Tell whether a record is a comment, or a lone first cell that cannot start a row."""
+        cells = self.rows[at]
+        if len(cells) != self.width:
+            return cells[0].startswith("#") or self._is_lone(cells)
+        if 0 in numeric:
+            is_lone_word = self._is_lone(cells) and is_word(cells[0])
+            return is_lone_word or is_comment(self.records[at])
+        lacks_labels = self._like is not None and self.width < len(self._like.columns)
+        return self._is_lone(cells) and not lacks_labels and not self._recurs(at, 0)
+
+    def _recurs(self, at: int, j: int) -> bool:
+        """Tell whether a cell is a value of its column."""
+        cell = self.rows[at][j]
+        below = (cells[j : j + 1] == [cell] for cells in self.rows[at + 1 :])
+        return bool(cell) and (cell in self._categories or any(below))
+
+    def _is_header(self, at: int, numeric: list[int]) -> bool:
+        cells = self.rows[at]
+        recurs = [self._recurs(at, j) for j in range(len(cells))]
+        had_header = self._like is None or self._like.header
+        if not numeric:
+            return bool(had_header) and not any(recurs) and not self._is_lone(cells)
+        digits = [cell for cell in cells if is_number(cell)]
+        if len(digits) > 2 and digits == list(map(str, range(len(digits)))) and not all(recurs):
+            ends_in_name = is_word(cells[-1]) and not recurs[-1] and len(self.rows) > at + 11
+            if len(digits) > 4 or ends_in_name:
+                return True  # as pandas names the columns of an array
+            if had_header and any("." in "".join(row) for row in self.rows[at + 1 :]):
+                raise TableError(
+                    self.records[at].line,
+                    "0, 1, 2, ... may be column names or data.",
+                    "Pass {header=True} or {header=False}.",
+                )
+        picked = _pick(cells, numeric)
+        return any(map(is_word, picked)) and not _mostly_numbers(picked)
+
+
+def _mostly_numbers(cells: list[str] | tuple[str, ...]) -> bool:
+    return sum(map(is_number, cells)) > sum(map(is_word, cells))
+
+
+def _pick(cells: list[str], places: list[int]) -> list[str]:
+    return [cells[j] for j in places if j < len(cells)]
+
+
+def _fullness(cells: list[str]) -> tuple[int, bool]:
+    return sum(map(bool, cells)), not cells[0].startswith("#")

@@ -1,0 +1,106 @@
+"""Telling a file's format, and surveying it with the reader of that format."""
+
+import contextlib
+import dataclasses
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from olkcore.io.numerals import is_number
+from olkcore.io.tables.account import Account, TableError
+from olkcore.io.tables.delimited import DelimitedReader
+from olkcore.io.tables.encoding import Encoding
+from olkcore.io.tables.layout import read_head
+from olkcore.io.tables.libsvm import LibsvmReader
+from olkcore.io.tables.options import Options
+from olkcore.io.tables.reader import Reader
+from olkcore.io.tables.source import Source, open_file
+
+#: Kinds of text that could pass for a table, by how they begin.
+_FOREIGN = {
+    "JSON": r'\{\s*"|\[\s*[\[{]',
+    "HTML or XML": r"(?i)<(\?xml|!doctype|html|table)",
+    "an ARFF file": r"(?i)(%.*\n|\s)*+@relation\s",
+    "a Matrix Market file": r"%%MatrixMarket",
+    "a Markdown table": r"(.*\n){0,5}?.*\|.*\n[| :]*+-{3}[-+| :]*\r?\n",
+    "a fastText file": r"__label__[^\s,;]+ ",
+    "a Vowpal Wabbit file": r"[-+\d.:, ]*+'?\w*+ ?\|\w*( [A-Za-z_]\w*:[-+.\d]|( \d+:[.\d]+){2})"
+    r"|[-+\d.]+ \|[A-Za-z]\w* \w",
+    "a libffm file": r"[-+\d.]+(\s(?!\d\d?:\d\d:\d\d)\d+:\d+:[-+.\de]+)+\s*\n",
+    "a LIBSVM or LIBLINEAR model": r"(svm|solver)_type \w+\s*\n",
+}
+_LABEL_THEN_PAIR = re.compile(r"[-+.,\deE]+\s+(qid|-?\d+):[^\s:]*(\s|$)")
+_ONLY_PAIRS = re.compile(r"([^\s,;:]+\s+)?([-+]?\d+:[-+.\deE]+(\s+|$))+")
+
+
+@contextlib.contextmanager
+def open_table(
+    source: Any,
+    like: Encoding | None = None,
+    *,
+    spell: Callable[[str], str] = "`{}`".format,
+    progress: Callable[[float], Any] = lambda share: None,
+    **options: Any,
+) -> Iterator[Reader]:
+    """Check a whole file, and yield a reader of its batches.
+
+    ``options`` are those of :func:`read_table`. Messages name an option as ``spell`` says. A
+    :class:`TableError` that is raised inside the block gets the file's name too.
+    """
+    account = Account(_name(source), spell)
+    try:
+        chosen = Options(**options)
+        with open_file(source) as file:
+            text = Source(file, chosen.text_encoding, like and like.text_encoding, progress)
+            yield _survey(text, account, chosen, like)
+    except TableError as error:
+        error.args = (account.describe(error),)
+        raise
+
+
+def _name(source: Any) -> str:
+    if hasattr(source, "read"):
+        return str(getattr(source, "name", "the input"))
+    return "standard input" if source == "-" else os.fsdecode(source)
+
+
+def _survey(source: Source, account: Account, options: Options, like: Encoding | None) -> Reader:
+    head = read_head(source)
+    guess = _guess_format(head)
+    found = options.format or ("csv" if options.separator and guess == "libsvm" else guess)
+    if like and like.format and not options.format:
+        is_bare = not re.search("[,;:\t]", "".join(head))  # one column, or only LIBSVM's labels
+        if like.format_given or (is_bare and found not in _FOREIGN):
+            found = like.format
+    if found in _FOREIGN:
+        remedy = "Convert it to CSV or LIBSVM, or if it is one of them pass {format}."
+        raise TableError(None, f"This looks like {found}.", remedy)
+    if like and like.format not in (None, found):
+        raise TableError(
+            None,
+            f"This is in {found.upper()} format, but the model was fitted on a "
+            f"{str(like.format).upper()} file.",
+            "If that guess is wrong, pass {format}.",
+        )
+    like = like and dataclasses.replace(like, format=found)
+    reader = (LibsvmReader if found == "libsvm" else DelimitedReader)(
+        source, account, options, like
+    )
+    if found != guess and not like:
+        reader.encoding = dataclasses.replace(reader.encoding, format_given=True)
+    return reader
+
+
+def _guess_format(head: list[str]) -> str:
+    """Return "csv", "libsvm" or the name of a foreign format."""
+    start = "".join(head).lstrip()[:4096]
+    for name, pattern in _FOREIGN.items():
+        if re.match(pattern, start):
+            return name
+    lines = [text for line in head if (text := line.partition("#")[0].strip())]
+    lines = [line for line in lines if not is_number(line)]  # a row of zeros is a bare label
+    fits = [bool(_LABEL_THEN_PAIR.match(line) or _ONLY_PAIRS.fullmatch(line)) for line in lines]
+    if fits and (fits[0] or (2 * sum(fits) >= len(fits) and "\t" not in lines[0])):
+        return "libsvm"
+    return "csv"

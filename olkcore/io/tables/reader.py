@@ -1,0 +1,196 @@
+"""What the readers of both formats share."""
+
+import codecs
+import contextlib
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from olkcore._base.checks import Array
+from olkcore._base.inputs import Rows
+from olkcore._base.memory import require_memory
+from olkcore._base.wording import counted, quote
+from olkcore.io.tables import options as limits
+from olkcore.io.tables.account import Account, TableError
+from olkcore.io.tables.encoding import Encoding
+from olkcore.io.tables.options import Options
+from olkcore.io.tables.records import Record
+from olkcore.io.tables.source import Source
+from olkcore.io.tables.targets import Target
+
+
+class Batch(NamedTuple):
+    X: Rows
+    y: Any  # None if the file has no labels
+    lines: Array  # where each row starts in the file
+    records: Sequence[Record] = ()  # the rows as written, if they come in the file's order
+
+
+class Reader(ABC):
+    """A file that has been surveyed from end to end, and can now be read in batches.
+
+    Every decision rests on the whole file, so none depends on where the batches fall, and
+    every fault is found before the first batch is handed out.
+    """
+
+    encoding: Encoding
+    names: list[str]  # of the file's own columns
+    label: int | None  # the target's place among them
+    target: Target | None = None  # None if there are no labels, or none of any use
+    first_gap: tuple[int, str] | None = None  # the line and column of the first missing number
+    largest = 0.0  # of a LIBSVM file's values, in size
+    n_rows = 0
+    _n_bytes: int  # that all the features take
+    _is_unlabelled: Callable[[str], bool] | None = None  # set if such rows are skipped
+    _most_rows: int  # in a batch, so that its cells and its features fit anywhere
+
+    def __init__(
+        self, source: Source, account: Account, options: Options, like: Encoding | None
+    ) -> None:
+        self.account = account
+        self._source = source
+        self._options = options
+        self._like = like
+        self._missing = sorted({*options.missing, *(like.missing if like else ())})
+        self._most_rows = limits.BATCH_ROWS
+        self._survey()
+
+    @abstractmethod
+    def find(self, names: Sequence[str], option: str) -> list[int]:
+        """Return the places of the columns that an option names."""
+
+    @abstractmethod
+    def _survey(self) -> None:
+        """Check every row, settle the encoding, and write the account."""
+
+    @abstractmethod
+    def _records(self) -> Iterator[Record]:
+        """Yield the rows from the start of the file."""
+
+    @abstractmethod
+    def _features(self, chunk: list[Record]) -> Rows: ...
+
+    def batches(self, shuffle_seed: int | None = None) -> Iterator[Batch]:
+        """Yield the rows in the file's order or, given a seed, shuffled in memory."""
+        if shuffle_seed is not None:
+            X, y, lines, _ = self.everything(shuffle_seed)
+            for start in range(0, len(lines), limits.BATCH_ROWS):
+                part = slice(start, start + limits.BATCH_ROWS)
+                yield Batch(X[part], y[part], lines[part])
+            return
+        for chunk in self._chunks():
+            y = self.target.convert(self._labels(chunk)) if self.target else None
+            yield Batch(self._features(chunk), y, np.array([r.line for r in chunk]), chunk)
+
+    def everything(self, shuffle_seed: int | None = None) -> Batch:
+        """Read the whole file into memory."""
+        require_memory(
+            2 * self._n_bytes,
+            f"Holding all of {self.account.file}",
+            "Use fewer rows or columns, or stream the file through an online model.",
+        )
+        if not self.n_rows:
+            return Batch(np.empty((0, self.encoding.width)), None, np.empty(0, int))
+        Xs, ys, lines = zip(*(batch[:3] for batch in self.batches()), strict=True)
+        X = sparse.vstack(Xs, format="csr") if sparse.issparse(Xs[0]) else np.concatenate(Xs)
+        y: Any = np.concatenate(ys) if self.target else None
+        if shuffle_seed is None:
+            return Batch(X, y, np.concatenate(lines))
+        del Xs
+        order = np.random.default_rng(shuffle_seed).permutation(self.n_rows)
+        return Batch(X[order], y[order], np.concatenate(lines)[order])
+
+    def _chunks(self) -> Iterator[list[Record]]:
+        self._unusual: dict[str, list[int]] = {}
+        chunk: list[Record] = []
+        size = 0
+        for row, record in enumerate(self._records(), 1):
+            if self._is_unlabelled and self._is_unlabelled(record.cells[self.label or 0]):
+                self._count("Rows with no label left out", record.line)
+                continue
+            record.row = row
+            chunk.append(record)
+            size += len(record.text)
+            if len(chunk) >= self._most_rows or size >= limits.BATCH_CHARACTERS:
+                yield chunk
+                chunk = []
+                size = 0
+        if chunk:
+            yield chunk
+
+    def _count(self, what: str, line: int) -> None:
+        """Count a line of an unusual sort, and remember the first."""
+        self._unusual.setdefault(what, [0, line])[0] += 1
+
+    def _labels(self, chunk: list[Record]) -> list[str]:
+        return [record.cells[self.label or 0] for record in chunk]
+
+    def _first_pass(self) -> Iterator[list[Record]]:
+        """Yield the rows for the format's own survey, while surveying their labels."""
+        if self.label is not None:
+            self.target = Target(self.names[self.label], self._missing, self._options, self._like)
+            if self._options.skip_unlabelled:
+                self._is_unlabelled = self.target.is_absent
+        for chunk in self._chunks():
+            self.n_rows += len(chunk)
+            yield chunk
+            if self.target:
+                with self._labels_if_needed():
+                    self.target.add(self._labels(chunk), [record.line for record in chunk])
+        for what, (count, line) in self._unusual.items():
+            self.account.notes.append(f"{what}: {count:,}, the first on line {line}.")
+        if not self.n_rows and self._options.learning:
+            raise TableError(None, "There are no rows of data.")
+        if self.target:
+            with self._labels_if_needed():
+                self.target.settle(self.account)
+        if self.target and self.target.kind != "number" and self._options.learning:
+            self.target.warn_of_odd_classes(self.account)
+
+    @contextlib.contextmanager
+    def _labels_if_needed(self) -> Iterator[None]:
+        """Do without faulty labels, if the rows are only to be predicted."""
+        try:
+            yield
+        except TableError as error:
+            if self._options.learning:
+                raise
+            self.account.notes.append(f"The labels are not used. {error.problem}")
+            self.target = None
+
+    def _encoding(self, format: str, **fields: Any) -> Encoding:
+        """Return the earlier file's encoding or else a new one, with this file's classes."""
+        codec = self._options.text_encoding
+        if codec and codecs.lookup(codec).name.startswith("utf"):  # a later file shows that itself
+            codec = None
+        fields = {"prepare": self._options.prepare, "text_encoding": codec} | fields
+        blank = Encoding(format, missing=self._missing, label_kind="text", labels=[], **fields)
+        encoding = self._like or blank
+        if not self.target:
+            return encoding
+        return dataclasses.replace(encoding, label_kind=self.target.kind, labels=self.target.labels)
+
+    def _describe(self, form: list[str], columns: str, target: str) -> None:
+        """Open the account with what the file is and what its labels are."""
+        source = self._source
+        form = [counted(self.n_rows, "row"), *form]
+        if source.is_guess:
+            form.append(self.account.words("Windows-1252", "(otherwise use {text_encoding})"))
+        elif not source.codec.startswith("utf-8"):
+            form.append(source.codec)
+        if source.packing:
+            form.append(source.packing)
+        summary = [f"{self.account.file}: {', '.join(form)}.", columns]
+        if self.target and self.target.kind == "number":
+            summary.append(f"{target}: a quantity.")
+        elif self.target and self.n_rows:
+            counts = self.target.counts
+            ranked = sorted(counts, key=lambda value: (-counts[value], value))
+            shown = [f"{quote(self.encoding.spellings[v])} ({counts[v]:,})" for v in ranked[:4]]
+            rest = f" and {len(ranked) - 4} more" if len(ranked) > 4 else ""
+            summary.append(f"{target}: {', '.join(shown)}{rest}.")
+        self.account.notes[:0] = summary

@@ -1,0 +1,180 @@
+"""The first pass over a column: does it hold numbers or text?"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from olkcore._base.checks import LARGEST, Array
+from olkcore._base.wording import counted, quote
+from olkcore.io.numerals import number, split_unit
+from olkcore.io.tables.account import Account, TableError
+from olkcore.io.tables.cells import (
+    MISSING,
+    Cell,
+    category,
+    clean,
+    is_declared,
+    plain_numbers,
+    tabulate,
+)
+from olkcore.io.tables.encoding import Column
+from olkcore.io.tables.notation import Notation
+from olkcore.io.tables.options import MAX_CATEGORIES
+
+SAMPLE = 200  # cells kept from the top of each column
+FEW = 20  # different values, up to which numbers may well be codes
+
+_QUANTITIES = {
+    "dates": r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|\w{3})[-/. ]\d{2,4})([T ].*)?",
+    "numbers with units": r"[-+]?\d[\d., ]*(-| [^\W\d]{1,3})|[A-Z]{3} [-+]?\d[\d., ]*",
+}
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|unnamed)($|[\W_]))|[a-z]I[dD]$")
+
+
+class Tally:
+    """What has been seen of one column, in memory that does not grow with the file.
+
+    ``taught`` is the column as an earlier file had it. With ``count``, all categories are counted.
+    """
+
+    def __init__(
+        self, name: str, missing: Sequence[str], taught: Column | None, count: bool
+    ) -> None:
+        self.name = name
+        self.notation = Notation(name, missing, taught)
+        self.n_numbers = self.n_words = self.n_gaps = 0
+        self.first_number: Cell | None = None
+        self.first_word: Cell | None = None
+        self.first_gap: Cell | None = None
+        self.texts: Counter[str] = Counter()  # of the cells that are not numbers
+        self._missing = missing
+        self._count = count
+        self._sample: list[str] = []
+        self._values: set[float] = set()  # until there are more than FEW
+        self._is_endless = False  # past the limit on categories, with hardly a value repeated
+
+    def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
+        """Take in a batch of cells."""
+        self._sample += [clean(cell) for cell in cells[: SAMPLE - len(self._sample)]]
+        values = None if self._missing else plain_numbers(cells)
+        if values is not None and not (np.abs(values) > LARGEST).any():
+            self._add_plain(values, cells, lines)
+            return
+        for cell, count in tabulate(cells, lines):
+            self._add_cell(cell, count)
+
+    def _add_plain(self, values: Array, cells: Sequence[str], lines: Sequence[int]) -> None:
+        """Do what ``_add_cell`` would, visiting only the cells that can still tell something."""
+        gaps = np.isnan(values)
+        if gaps.any():
+            self._add_cell(Cell(lines[gaps.argmax()], ""), int(gaps.sum()))
+        self.n_numbers += int((~gaps).sum())
+        if len(self._values) <= FEW:
+            self._values.update(np.unique(values[~gaps])[: FEW + 1].tolist())
+        for telling in ~gaps, np.abs(values) > 0:
+            for at in np.flatnonzero(telling)[:1]:
+                self._add_cell(Cell(lines[at], clean(cells[at])), 0)
+        if "." not in self.notation.needs and "." in "".join(cells):
+            for cell, _ in tabulate(cells, lines):
+                if cell.text and "." not in self.notation.needs:
+                    self._add_cell(cell, 0)
+
+    def _add_cell(self, cell: Cell, count: int) -> None:
+        is_declared_gap = is_declared(cell.text, self._missing)
+        figure, unit = ("", "") if is_declared_gap else split_unit(cell.text)
+        point = number(figure)
+        comma = number(figure, ",") if "," in figure or "." in figure else point
+        value = comma if point is None else point
+        if value is not None:
+            self.n_numbers += count
+            self.first_number = self.first_number or cell
+            self.notation.add(cell, unit, point, comma)
+            if len(self._values) <= FEW:
+                self._values.add(value)
+            return
+        if is_declared_gap or cell.text.lower() in MISSING:
+            self.n_gaps += count
+            self.first_gap = self.first_gap or cell
+        else:
+            self.n_words += count
+            self.first_word = self.first_word or cell
+        if len(self.texts) == MAX_CATEGORIES and self.n_words < 1.1 * MAX_CATEGORIES:
+            self._is_endless = True
+        if not self._is_endless and (self._count or len(self.texts) <= FEW):
+            self.count_category(cell, count)
+
+    def count_category(self, cell: Cell, count: int) -> None:
+        self.texts[category(cell.text)] += count
+        if len(self.texts) > MAX_CATEGORIES:
+            raise TableError(
+                cell.line,
+                f"Column {quote(self.name)} has more than the limit of {MAX_CATEGORIES:,} "
+                "categories.",
+                "Leave it out with {drop}.",
+            )
+
+    def kind(self, account: Account) -> str:
+        """Return "number", "text" or "ignored". Refuse a doubtful mixture."""
+        word = self.first_word
+        if word is None:
+            return "number" if self.n_numbers else "ignored"
+        column = f"Column {quote(self.name)}"
+        if self._is_endless:
+            account.warn(
+                f"{column} has over {MAX_CATEGORIES:,} different values, such as "
+                f"{quote(word.text)}, and hardly any recurs. It looks like an identifier, a time "
+                "or free text, and is left out.",
+                "Confirm that with {drop}.",
+            )
+            return "ignored"
+        if figure := self.first_number:
+            words = [text for text in self.texts if text.lower() not in MISSING]
+            are_slips = self.n_words < 5 and self.n_words <= self.n_numbers
+            are_markers = len(words) <= 3 or self.n_words < self.n_numbers / 20
+            if are_slips or (are_markers and len(self._values) > FEW):
+                raise self.not_a_number(word, "read the column as categories with {text}")
+            account.warn(
+                f"{column} mixes numbers ({quote(figure.text)}, line {figure.line}) and text "
+                f"({quote(word.text)}, line {word.line}), and is read as categories.",
+                "Confirm that with {text}, or name a spelling of a missing number with {missing}.",
+            )
+        elif quantity := self._quantity_in_words():
+            account.warn(
+                f"{column} seems to hold {quantity}, such as {quote(word.text)}, and is read as "
+                "categories.",
+                "Convert it to plain numbers, leave it out with {drop}, or confirm with {text}.",
+            )
+        return "text"
+
+    def _quantity_in_words(self) -> str | None:
+        filled = [cell for cell in self._sample if cell]
+        for quantity, pattern in _QUANTITIES.items():
+            if 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in filled) > len(filled):
+                return quantity
+        return None
+
+    def not_a_number(self, word: Cell, last_resort: str) -> TableError:
+        """Return the error for the first word in a column of numbers."""
+        others = f" (one of {counted(self.n_words, 'such cell')})" if self.n_words > 1 else ""
+        return TableError(
+            word.line,
+            f"Column {quote(self.name)} holds numbers, but here it has {quote(word.text)}{others}.",
+            "Correct the cell, declare that text with {missing}, or " + last_resort + ".",
+        )
+
+    def looks_like_identifier(self, n_rows: int) -> bool:
+        """Tell whether the column names the rows instead of describing them."""
+        cells = self._sample
+        if len(cells) < 10 or len(set(cells)) < 0.9 * len(cells) or self._quantity_in_words():
+            return False
+        if self.n_words:
+            return not self._count or len(self.texts) > self.n_words / 2
+        if not all(cell.isascii() and cell.isdigit() for cell in cells):
+            return False
+        values = np.array(cells, dtype=np.float64)
+        are_ordered = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
+        are_packed = len(set(cells)) == len(cells) > 50 and np.ptp(values) < n_rows
+        are_codes = len(set(map(len, cells))) == 1 and len(cells[0]) >= 7
+        return bool(are_ordered or are_packed or are_codes or _ID_NAME.search(self.name))
