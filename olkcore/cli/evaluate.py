@@ -27,7 +27,7 @@ Pairs = Iterator[tuple[Array, Array]]  # true labels, and those predicted before
 @click.command(params=[flags.data, flags.target, *flags.learning, *flags.columns, *flags.reading])
 @click.option("--plot", type=flags.PATH, metavar="FILE", help="Draw the curve: PNG, SVG or PDF.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def command(
+def evaluate(
     data: str, kind: str | None, shuffle: bool, plot: str | None, as_json: bool, **given: Any
 ) -> None:
     """Print the progressive error on DATA, beside that of the majority class.

@@ -34,7 +34,7 @@ _RESUME = click.Option(
 @click.command(
     params=[_DATA, _OUTPUT, flags.target, *flags.learning, _RESUME, *flags.columns, *flags.reading]
 )
-def command(
+def fit(
     data: str | None, output: str | None, resume: str | None, kind: str | None, **given: Any
 ) -> None:
     """Learn the rows of DATA, and save the model with the encoding of its columns.

@@ -23,7 +23,7 @@ _OUTPUT = flags.output("MODEL", "Save here, and leave MODEL as it is.")
 @click.command(
     params=[flags.saved, flags.data, _OUTPUT, flags.target, flags.skip_unlabelled, *flags.reading]
 )
-def command(saved: str, data: str, output: str | None, **options: Any) -> None:
+def forget(saved: str, data: str, output: str | None, **options: Any) -> None:
     """Remove the rows of DATA from a model that was fitted with --model gibbs.
 
     DATA holds the rows as they were learnt, labels included. If the model lacks any of them,

@@ -18,7 +18,7 @@ _HEADINGS = {"target": "target", "number": "numbers", "text": "text", "ignored":
 
 
 @click.command(params=[flags.saved, flags.as_json])
-def command(saved: str, as_json: bool) -> None:
+def info(saved: str, as_json: bool) -> None:
     """Print a saved model's kind, parameters, classes and columns.
 
     \b

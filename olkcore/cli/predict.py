@@ -21,7 +21,7 @@ from olkcore.cli.writing import apart, check_output, write_csv
     is_flag=True,
     help="Add each class's probability (auto), or else its score; for a quantity, the spread.",
 )
-def command(
+def predict(
     saved: str, data: str, output: str | None, keep: Sequence[str], scores: bool, **options: Any
 ) -> None:
     """Write CSV with a header, and one prediction for each row of DATA.
@@ -36,7 +36,7 @@ def command(
     if getattr(model, "n_samples_", None) == 0:
         raise ValueError(f"{saved} has forgotten every row. Teach it more with `olk fit --resume`.")
     with open_data(data, model, learning=False, **options) as reader:
-        kept = reader.find(keep, "keep")
+        kept = reader.find(keep)
         classes = getattr(model, "classes_", np.empty(0)).tolist()
         spellings = {value: reader.encoding.spellings.get(value, str(value)) for value in classes}
         loss = 0.0

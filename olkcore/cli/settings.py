@@ -24,36 +24,23 @@ def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
         for parse in ast.literal_eval, json.loads:
             with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError):
                 value = parse(text)
-        if not _is_plain(value):
-            raise ValueError(
-                f"--set {name} takes a number, a word, a list or a dictionary, not {quote(text)}. "
-                "Write decimals with a point."
-            )
+        if isinstance(value, tuple | set | complex | bytes):
+            raise ValueError(f"--set {name} cannot take {quote(text)}. Write 0.1 or [1, 2].")
         chosen[name.replace("-", "_")] = value
     if chosen.get("kernel") == "precomputed":
         raise ValueError("A precomputed kernel can be used from Python only.")
     return chosen
 
 
-def _is_plain(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
-    return value is None or isinstance(value, str | int | float)
-
-
 def apply_settings(model: Any, chosen: dict[str, Any], spellings: dict[Any, str]) -> None:
     """Set parameters, with ``class_weight`` keyed by the classes as a model holds them."""
     if unknown := [name for name in chosen if name not in model.get_params()]:
-        raise ValueError(
-            f"{type(model).__name__} has no parameter {quote(unknown[0])}. "
-            f"--set can give: {', '.join(model.get_params())}."
-        )
+        known = ", ".join(model.get_params())
+        raise ValueError(f"There is no parameter {quote(unknown[0])}. --set can give: {known}.")
     model.set_params(**chosen)
     if isinstance(weights := chosen.get("class_weight"), dict):
         classes = {str(name): value for value, text in spellings.items() for name in (value, text)}
         if unknown := [label for label in weights if str(label) not in classes]:
             known = listed(spellings.values())
-            raise ValueError(
-                f"class_weight names {quote(unknown[0])}, but the classes are {known}."
-            )
+            raise ValueError(f"class_weight names {listed(unknown)}, but the classes are {known}.")
         model.set_params(class_weight={classes[str(label)]: w for label, w in weights.items()})

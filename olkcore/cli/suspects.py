@@ -18,7 +18,7 @@ _OPTIONS = [flags.target, _TOP, flags.csv_output, flags.seed, *flags.columns, *f
 
 
 @click.command(params=[flags.data, *_OPTIONS])
-def command(data: str, top: int, output: str | None, seed: int, **options: Any) -> None:
+def suspects(data: str, top: int, output: str | None, seed: int, **options: Any) -> None:
     """Write CSV of the rows of DATA whose labels look most doubtful, the worst first.
 
     \b

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
 
 _NUMBER = re.compile(
     r"[+-]?((\d+|[1-9]\d{0,2}(?P<group>[, '’])\d{3}((?P=group)\d{3})*)(\.\d*)?|\.\d+)(e[+-]?\d+)?"
@@ -12,6 +15,7 @@ _AMOUNT = re.compile(
     r"(?P<debit>\()?(?P<sign>[-+]?)(?P<before>[$€£¥₹]?) ?(?P<figure>[-+]?[\d.,][\d.,'’ ]*?)"
     r" ?(?P<after>[$€£¥₹%]?)(?(debit)\))"
 )
+_PLAIN = re.compile(r"[0-9eE.+\- ]*")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _DROP_GROUPS = str.maketrans("", "", ", '’")
 
@@ -29,6 +33,16 @@ def number(text: str, decimal: str = ".") -> float | None:
     if match is None:
         return None
     return float(text.translate(_DROP_GROUPS) if match["group"] else text)
+
+
+def plain_numbers(cells: Sequence[str]) -> np.ndarray | None:
+    """Convert a column at speed if every cell is empty (NaN) or a number as programs write it."""
+    if not _PLAIN.fullmatch("".join(cells)):
+        return None
+    try:
+        return np.array([cell or "nan" for cell in cells] if "" in cells else cells, np.float64)
+    except ValueError:
+        return None
 
 
 def split_unit(text: str) -> tuple[str, str]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from olkcore._base.checks import Array
+from olkcore._base.wording import quote
 from olkcore.io.numerals import is_number
 
 #: What stands for a missing value among numbers, in any letter case. Among text it is text.
@@ -16,12 +17,14 @@ MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "\\n", "missing", "unknown"}
     | {".", "-", "--", "–", "—", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!"}
 )
-_PLAIN = re.compile(r"[0-9eE.+\- ]*")
 
 
 class Cell(NamedTuple):
     line: int
     text: str
+
+    def __str__(self) -> str:
+        return f"{quote(self.text)} on line {self.line}"
 
 
 def clean(cell: str) -> str:
@@ -45,17 +48,7 @@ def is_word(cell: str) -> bool:
 
 def is_declared(cell: str, missing: Sequence[str]) -> bool:
     """Tell whether the user has declared a clean cell missing. -999 covers -999.0 too."""
-    return any(cell == text or re.sub(r"[.,]0{1,2}$", "", cell) == text for text in missing)
-
-
-def plain_numbers(cells: Sequence[str]) -> Array | None:
-    """Convert a column at speed if every cell is empty (NaN) or a number as programs write it."""
-    if not _PLAIN.fullmatch("".join(cells)):
-        return None
-    try:
-        return np.array([cell or "nan" for cell in cells] if "" in cells else cells, np.float64)
-    except ValueError:
-        return None
+    return bool(missing) and (cell in missing or re.sub(r"[.,]0{1,2}$", "", cell) in missing)
 
 
 def distinct(cells: Sequence[str]) -> tuple[Array, list[str]]:

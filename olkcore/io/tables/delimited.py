@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,12 +12,11 @@ from olkcore._base.wording import counted, listed, quote
 from olkcore.io.tables import matching
 from olkcore.io.tables import options as limits
 from olkcore.io.tables.account import TableError
-from olkcore.io.tables.cells import Cell, category, tabulate
+from olkcore.io.tables.cells import tabulate
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.features import Moments, to_features
 from olkcore.io.tables.layout import find_layout
 from olkcore.io.tables.notation import settle
-from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_FEATURES
 from olkcore.io.tables.reader import Reader
 from olkcore.io.tables.records import Record
 from olkcore.io.tables.tally import Tally
@@ -37,8 +35,8 @@ class DelimitedReader(Reader):
     _places: list[int]  # of the input columns, in the encoding's order
     _numeric: dict[int, Tally]  # those of them that hold numbers
 
-    def find(self, names: Sequence[str], option: str) -> list[int]:
-        return matching.find_all(self._layout, names, option)
+    def find(self, names: Sequence[str]) -> list[int]:
+        return matching.find_all(self._layout, names)
 
     def _records(self) -> Iterator[Record]:
         """A line of bare separators is a row, unless the file's rows have labels."""
@@ -55,16 +53,12 @@ class DelimitedReader(Reader):
 
     def _survey(self) -> None:
         options = self._options
-        if options.index_base is not None or options.n_features is not None:
-            raise TableError(
-                None, "This is a table.", "{index_base} and {n_features} are for LIBSVM."
-            )
         self._layout = layout = find_layout(self._source, options, self._like)
         self.names = layout.names
         self._limit_batches(limits.BATCH_CELLS // layout.width)
         if like := self._like:
             self._places, self.label = matching.match_columns(layout, options, like, self.account)
-            self._survey_later_file(dict(zip(self._places, like.inputs, strict=True)))
+            self._survey_later_file(like.inputs)
         else:
             self._places, self.label = matching.choose_columns(layout, options)
             self._survey_first_file()
@@ -77,77 +71,53 @@ class DelimitedReader(Reader):
     def _limit_batches(self, n_rows: int) -> None:
         self._most_rows = max(1, min(self._most_rows, n_rows))
 
-    def _tally(
-        self, tallies: dict[int, Tally]
-    ) -> Iterator[tuple[list[int], list[tuple[str, ...]]]]:
-        """Take the first pass, and yield its columns too."""
+    def _tally(self, tallies: dict[int, Tally]) -> None:
         last = None
         for chunk in self._first_pass():
             lines, columns = _columns(chunk)
             for j, tally in tallies.items():
                 tally.add(columns[j], lines)
-            yield lines, columns
             last = chunk[-1]
         is_category = any(_TOTAL.fullmatch(cells[0]) for cells in self._layout.sample[:-1])
         if last and _TOTAL.fullmatch(last.cells[0]) and not is_category:
-            self.account.warn(
-                f"The last row, on line {last.line}, looks like totals. Remove it if so."
-            )
+            self.account.warn(f"Line {last.line} looks like a row of totals. Remove it if so.")
 
-    def _survey_later_file(self, taught: dict[int, Column]) -> None:
-        self._numeric = {
-            j: Tally(self.names[j], self._missing, column, count=False)
-            for j, column in taught.items()
-            if column.kind == "number"
+    def _survey_later_file(self, taught: list[Column]) -> None:
+        tallies = {
+            j: Tally(self.names[j], self._options.missing, column, count=False)
+            for j, column in zip(self._places, taught, strict=True)
+            if column.kind == "number" or column.categories
         }
-        known = {j: set(column.categories) for j, column in taught.items() if column.categories}
-        n_unseen: Counter[int] = Counter()
-        first_unseen: dict[int, Cell] = {}
-        for lines, columns in self._tally(self._numeric):
-            for j, categories in known.items():
-                for cell, count in tabulate(columns[j], lines):
-                    if category(cell.text) not in categories:
-                        n_unseen[j] += count
-                        first_unseen.setdefault(j, cell)
-        for j, cell in sorted(first_unseen.items()):
-            is_most = 2 * n_unseen[j] > self.n_rows
-            (self.account.warnings if is_most else self.account.notes).append(
-                f"Column {quote(self.names[j])} has a category that the model does not know in "
-                f"{counted(n_unseen[j], 'row')}, such as {quote(cell.text)} on line {cell.line}."
-            )
-        if words := [(t.first_word, j) for j, t in self._numeric.items() if t.first_word]:
-            word, j = min(words)
-            raise self._numeric[j].not_a_number(word, "empty it")
+        self._tally(tallies)
+        for tally in tallies.values():
+            tally.check_as_taught(self.account, self.n_rows)
+        self._numeric = {j: t for j, t in tallies.items() if t.notation.taught.kind == "number"}
         self._settle_notation()
         self.encoding = self._encoding("csv")
 
     def _survey_first_file(self) -> None:
-        is_hashed = self._options.prepare == "hashed"
+        count = self._options.prepare != "hashed"
         tallies = {
-            j: Tally(self.names[j], self._missing, None, not is_hashed) for j in self._places
+            j: Tally(self.names[j], self._options.missing, None, count) for j in self._places
         }
-        for _ in self._tally(tallies):
-            pass
-        forced = self.find(self._options.text, "text")
+        self._tally(tallies)
+        forced = self.find(self._options.text)
         kinds = {j: "text" if j in forced else t.kind(self.account) for j, t in tallies.items()}
         self._places = [j for j in self._places if kinds[j] != "ignored"]
         self._numeric = {j: tallies[j] for j in self._places if kinds[j] == "number"}
         for j in self._places:
             if j not in forced and tallies[j].looks_like_identifier(self.n_rows):
-                self.account.warn(
-                    f"Column {quote(self.names[j])} looks like an identifier, which says nothing "
-                    "about new rows.",
-                    "Leave it out with {drop}.",
-                )
+                problem = f"Column {quote(self.names[j])} looks like an identifier."
+                self.account.warn(problem, "It says nothing of new rows: leave it out with {drop}.")
         self._settle_notation()
-        texts = {j: tallies[j] for j in self._places if kinds[j] == "text" and not is_hashed}
+        texts = {j: tallies[j] for j in self._places if kinds[j] == "text" and count}
         scales = self._second_pass(texts)
 
         layout = self._layout
         last = max([layout.used - 1, self.label or 0, *self._places])
         columns = [Column(self.names[j], kinds.get(j, "ignored")) for j in range(last + 1)]
         for j, tally in texts.items():
-            columns[j] = Column(tally.name, "text", self._commonest(tally))
+            columns[j] = Column(tally.name, "text", tally.commonest(self.account))
         for j, tally in self._numeric.items():
             flag = tally.n_gaps > 0 if self._options.prepare in ("filled", "scaled") else None
             column = self._with_notation(tally, "number")
@@ -166,9 +136,8 @@ class DelimitedReader(Reader):
         separator = self._layout.separator
         earlier = (self._like.separator or ",") if self._like else separator
         is_new = separator != earlier and self._layout.width > 1
-        settle(
-            [t.notation for t in tallies], self._options.decimal, separator, is_new, self.account
-        )
+        notations = [tally.notation for tally in tallies]
+        settle(notations, self._options.decimal, separator, is_new, self.account)
 
     def _with_notation(self, tally: Tally, kind: str) -> Column:
         """Describe a column with what it taught. A plain CSV file's decimal points are no news."""
@@ -199,56 +168,24 @@ class DelimitedReader(Reader):
         measures = zip(scaled, *moments.result(), strict=True)
         return {j: {"centre": float(mean), "scale": float(spread)} for j, mean, spread in measures}
 
-    def _commonest(self, tally: Tally) -> list[str]:
-        counts = tally.texts
-        if len(counts) > KEPT_CATEGORIES:
-            ranked = sorted(counts, key=lambda value: (-counts[value], value))[:KEPT_CATEGORIES]
-            kept = sorted(value for value in ranked if counts[value] > 1)
-            self.account.notes.append(
-                f"Column {quote(tally.name)} has {len(counts):,} categories. The commonest "
-                f"{len(kept)} that recur get a feature each, and the others count as unseen."
-            )
-            return kept
-        alike: dict[str, str] = {}
-        for value in counts:
-            if alike.setdefault(value.lower(), value) != value:
-                self.account.warn(
-                    f"In column {quote(tally.name)}, {quote(alike[value.lower()])} and "
-                    f"{quote(value)} are read as different categories."
-                )
-                break
-        return sorted(counts)
-
     def _check_width(self) -> None:
         width = self.encoding.width
-        if width > MAX_FEATURES:
-            raise TableError(
-                None,
-                f"The columns and their categories make {width:,} features, and the limit is "
-                f"{MAX_FEATURES:,}.",
-                "Leave some out with {drop}.",
-            )
-        if not width and self._layout.used == 1:
-            problem = f"There is no column to learn from beside the target, {listed(self.names)}."
-            raise TableError(self._layout.start, problem, "If that is wrong, pass {separator}.")
+        if width > limits.MAX_FEATURES:
+            problem = f"There are {width:,} features, and the limit is {limits.MAX_FEATURES:,}."
+            raise TableError(None, problem, "Leave some columns out with {drop}.")
         if not width:
-            others = listed(name for j, name in enumerate(self.names) if j != self.label)
-            raise TableError(
-                self._layout.start,
-                f"There is no column to learn from beside the target. Each of the others, {others}, "
-                "is dropped or empty, or has text that never recurs. Convert dates to numbers.",
-            )
+            problem = f"Beside the target, there is nothing to learn from in {listed(self.names)}."
+            remedy = "Each is dropped, empty, or text that never recurs. Convert dates to numbers."
+            if self._layout.used == 1:
+                remedy = "If those are several columns, pass {separator}."
+            raise TableError(self._layout.start, problem, remedy)
 
     def _write_account(self) -> None:
         layout = self._layout
         notes = self.account.notes
         numeric = self._numeric.values()
-        if layout.titles:
-            title = layout.titles[0]
-            notes.append(
-                f"Left out {counted(len(layout.titles), 'line')} above the table, starting with "
-                f"{quote(' '.join(filter(None, title.cells)))} on line {title.line}."
-            )
+        if title := layout.title:
+            notes.append(f"Left out above the table: {title}.")
         if n_gaps := sum(tally.n_gaps for tally in numeric):
             spellings = sorted({text for tally in numeric for text in tally.texts})
             how = " or ".join(quote(text) if text else "an empty cell" for text in spellings[:6])
@@ -256,11 +193,8 @@ class DelimitedReader(Reader):
         if amounts := [tally.name for tally in numeric if tally.notation.unit]:
             notes.append(f"Money and percentages are read as numbers in {listed(amounts)}.")
         unused = sorted(set(range(layout.used)) - {self.label, *self._places})
-        if layout.has_row_names and 0 in unused:
-            notes.append("The first column has no name, and is left out as the names of the rows.")
-            unused.remove(0)
         if unused:
-            why = "Not used by the model" if self._like else "Dropped or empty"
+            why = "Not used by the model" if self._like else "Dropped, empty or naming the rows"
             notes.append(f"{why}: {listed(self.names[j] for j in unused)}.")
 
         form = [f"separated by {layout.separators}"]

@@ -4,9 +4,10 @@ It is saved with a model, so its dictionary is part of the model file format, an
 that it yields may never change. The book's page on the command describes it.
 """
 
+import contextlib
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -15,7 +16,7 @@ import numpy as np
 
 from olkcore._base.checks import Array
 from olkcore.io.numerals import whole_number
-from olkcore.io.tables.options import MAX_INDEX, PREPARATIONS, is_separator, is_text_encoding
+from olkcore.io.tables.options import MAX_INDEX, PREPARATIONS
 
 #: The features that all the text columns share under ``prepare="hashed"``.
 HASHED = 256
@@ -32,18 +33,10 @@ class Column:
     decimal: str | None = None  # the decimal mark, if the first file showed it
     unit: str | None = None  # a currency or per cent sign
 
-    def _is_valid(self, prepare: str) -> bool:
-        if self.kind == "text" and prepare != "hashed" and not _are_texts(self.categories):
-            return False
+    def _is_whole(self, prepare: str) -> bool:
         if self.kind == "number" and prepare == "scaled":
-            is_scale = self.scale is not None and 0 < self.scale < math.inf
-            if not is_scale or self.centre is None or not math.isfinite(self.centre):
-                return False
-        return (
-            self.kind in ("number", "text", "target", "ignored")
-            and self.decimal in (None, ".", ",")
-            and _are_texts([self.name, self.unit or ""])
-        )
+            return self.centre is not None and 0 < (self.scale or 0) < math.inf
+        return self.kind != "text" or prepare == "hashed" or self.categories is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +46,8 @@ class Encoding:
     format: str | None  # None if either will do
     prepare: str
     missing: list[str]
-    label_kind: str  # "integer", "text" or "number"
-    labels: list[str]
+    label_kind: str = "text"  # or "integer", or "number" for a quantity
+    labels: list[str] = field(default_factory=list)
     header: bool | None = None
     columns: list[Column] = field(default_factory=list)
     separator: str | None = None
@@ -68,17 +61,13 @@ class Encoding:
     @classmethod
     def from_dict(cls, entries: Any) -> Self:
         """Undo :meth:`to_dict`. Raise ValueError for anything else."""
-        try:
-            columns = [Column(**_known(Column, column)) for column in entries.get("columns", ())]
-            encoding = cls(**_known(cls, entries) | {"columns": columns})
-            if encoding._is_valid():
+        with contextlib.suppress(TypeError, AttributeError):
+            fields = _known(cls, entries)
+            fields["columns"] = [Column(**_known(Column, c)) for c in fields.get("columns", ())]
+            encoding = cls(**fields)
+            if encoding._is_whole():
                 return encoding
-        except (TypeError, AttributeError):
-            pass
-        raise ValueError(
-            "The encoding of the columns is damaged, or is not the dictionary that read_table "
-            "and olk fit make."
-        )
+        raise ValueError("The encoding is damaged, or was not made by read_table or olk fit.")
 
     @classmethod
     def of_numbers(cls, model: Any, target: str | None, index_base: int | None) -> Self:
@@ -161,33 +150,16 @@ class Encoding:
         if self.prepare == "hashed" and any(column.kind == "text" for column in self.inputs):
             yield from ((f"text {i}", True) for i in range(HASHED))
 
-    def _is_valid(self) -> bool:
+    def _is_whole(self) -> bool:
+        if self.prepare not in PREPARATIONS or None in self.spellings:
+            return False
         if self.format == "libsvm":
-            width = self.n_features
-            fits = isinstance(width, int) and 0 < width <= MAX_INDEX + 1
-            fits = fits and self.index_base in (0, 1)
-            fits = fits and (
-                self.prepare != "scaled" or getattr(self.scale, "shape", 0) == (width,)
-            )
-        else:
-            fits = self.format == "csv" and self.header in (True, False) and bool(self.inputs)
-            fits = fits and all(column._is_valid(self.prepare) for column in self.columns)
-        return (
-            fits
-            and self.prepare in PREPARATIONS
-            and self.label_kind in ("integer", "text", "number")
-            and _are_texts(self.labels)
-            and _are_texts(self.missing)
-            and is_separator(self.separator or ",")
-            and is_text_encoding(self.text_encoding or "utf-8")
-        )
+            has_scale = self.prepare != "scaled" or np.shape(self.scale) == (self.n_features,)
+            return has_scale and self.index_base in (0, 1) and 0 < self.width <= MAX_INDEX + 1
+        return self.width > 0 and all(column._is_whole(self.prepare) for column in self.columns)
 
 
 def _known(kind: Any, entries: dict[str, Any]) -> dict[str, Any]:
     """Return the entries that are fields of a dataclass and have a value, in the fields' order."""
     names = [field.name for field in dataclasses.fields(kind)]
     return {name: entries[name] for name in names if entries.get(name) is not None}
-
-
-def _are_texts(values: Sequence[Any] | None) -> bool:
-    return isinstance(values, list) and all(isinstance(value, str) for value in values)

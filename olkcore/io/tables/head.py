@@ -58,8 +58,8 @@ class Head:
         sample = [cell for cells in even[-10:] for cell in cells[:50]]
         share = sum(map(is_number, sample)) / max(1, len(sample))
         like = self._like
-        is_known = like is not None and like.separator == self.separator
-        is_known = is_known and self.width in map(len, like.shapes if like else ())
+        shapes = like.shapes if like and like.separator == self.separator else []
+        is_known = self.width in map(len, shapes)
         has_names = self.named is not None
         if self.width == 1 and not (self.named is not None and len(self.rows[self.named]) == 1):
             return False, is_known and share == 1, False, 0, share
@@ -160,11 +160,9 @@ class Head:
             if len(digits) > 4 or ends_in_name:
                 return True  # as pandas names the columns of an array
             if had_header and any("." in "".join(row) for row in self.rows[at + 1 :]):
-                raise TableError(
-                    self.records[at].line,
-                    "0, 1, 2, ... may be column names or data.",
-                    "Pass {header=True} or {header=False}.",
-                )
+                problem = "0, 1, 2, ... may be column names or data."
+                remedy = "Pass {header=True} or {header=False}."
+                raise TableError(self.records[at].line, problem, remedy)
         picked = _pick(cells, numeric)
         return any(map(is_word, picked)) and not _mostly_numbers(picked)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from olkcore._base.wording import counted, quote
 from olkcore.io.numerals import is_number
 from olkcore.io.tables.account import TableError
-from olkcore.io.tables.cells import clean, is_word
+from olkcore.io.tables.cells import Cell, clean, is_word
 from olkcore.io.tables.encoding import Encoding
 from olkcore.io.tables.head import Head, is_comment, length, only_numbers
 from olkcore.io.tables.options import BATCH_CHARACTERS, MAX_COLUMNS, Options
@@ -28,7 +28,7 @@ class Layout:
     start: int  # the line of the header, or the first that may hold a row
     names: list[str]  # a column with no name is called by its position, from 1
     used: int  # columns before any that only a trailing separator made
-    titles: list[Record]  # what stands above the table
+    title: Cell | None  # the first line of what stands above the table
     sample: list[list[str]]  # the first rows
     has_row_names: bool  # in the first column, as R and pandas write them
 
@@ -80,21 +80,13 @@ class Layout:
         return None
 
     def _ragged(self, record: Record) -> TableError:
-        first = f"line {self.start}"
-        if self.header:
-            is_whole = len(self.header.cells) == self.width
-            first = f"the header on {first}" if is_whole else "the first row"
-        remedy = "Complete the row or remove it."
-        if len(record.cells) > self.width:
-            remedy = (
-                f"Put quotes around a cell that contains {self.separators}, or name every "
-                "column, even one of row names."
-            )
-        return TableError(
-            record.line,
-            f"The row starting {quote(self.separator.join(record.cells[:9]))} has "
-            f"{counted(len(record.cells), 'field')}, but {first} has {self.width}. {remedy}",
-        )
+        start = quote(self.separator.join(record.cells[:9]))
+        fields = counted(len(record.cells), "field")
+        problem = f"The row starting {start} has {fields}, but the table has {self.width} columns."
+        if len(record.cells) < self.width:
+            return TableError(record.line, problem, "Complete the row or remove it.")
+        remedy = f"Put quotes around a cell that has {self.separators}, and name every column."
+        return TableError(record.line, f"{problem} {remedy}")
 
 
 def read_head(source: Source) -> list[str]:
@@ -127,7 +119,7 @@ def find_layout(source: Source, options: Options, like: Encoding | None) -> Layo
     head = max((Head(lines, separator, options, like) for separator in separators), key=Head.merit)
     first_line = 2 if declared else 1
     if not head.records:
-        return Layout(head.separator, None, first_line, ["column 1"], 1, [], [], False)
+        return Layout(head.separator, None, first_line, ["column 1"], 1, None, [], False)
     _check_columns(head)
 
     at, has_header = head.top()
@@ -145,7 +137,7 @@ def find_layout(source: Source, options: Options, like: Encoding | None) -> Layo
         start=top.line if has_header or at else first_line,
         names=[name or f"column {place}" for place, name in enumerate(names, 1)],
         used=min(len(names), max(map(length, [names, top.cells, *rows]))),
-        titles=head.records[:at],
+        title=Cell(head.records[0].line, " ".join(head.rows[0]).strip()) if at else None,
         sample=rows if has_header else [top.cells, *rows],
         has_row_names=not names[0] and any(names) and _name_rows([cells[0] for cells in rows]),
     )
@@ -178,21 +170,13 @@ def _lacks_first_name(names: list[str], body: list[Record], separator: str) -> b
 def _check_columns(head: Head) -> None:
     widest = max(head.records, key=lambda record: len(record.cells))
     if len(widest.cells) > MAX_COLUMNS:
-        raise TableError(
-            widest.line,
-            f"There are {len(widest.cells):,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Wide, sparse data can be given in LIBSVM format.",
-        )
+        problem = f"There are {len(widest.cells):,} columns, and the limit is {MAX_COLUMNS:,}."
+        raise TableError(widest.line, problem, "Wide, sparse data can be given in LIBSVM format.")
     if head.width > 1 or head.names == {head.rows[0][0].casefold()}:
         return
     for separator in "\t;,":
         packed = [r for r in head.records if separator in r.cells[0] and not is_number(r.cells[0])]
         if 2 * len(packed) > len(head.records):
-            raise TableError(
-                packed[0].line,
-                f"The whole row is one field, {quote(packed[0].cells[0])}, with "
-                f"{SEPARATORS[separator]} inside it.",
-                "Either {separator} is wrong, or a spreadsheet quoted each row after opening the "
-                "file with the wrong separator: use the original, or split the column and save "
-                "again.",
-            )
+            problem = f"The whole row is one field, {quote(packed[0].cells[0])}."
+            remedy = "If a spreadsheet quoted each row, split it there. Or correct {separator}."
+            raise TableError(packed[0].line, problem, remedy)

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
@@ -13,27 +13,21 @@ from sklearn.datasets import load_svmlight_file
 from olkcore._base.checks import LARGEST
 from olkcore._base.inputs import Rows
 from olkcore._base.wording import counted, quote
+from olkcore.io.numerals import plain_numbers
 from olkcore.io.tables.account import TableError
-from olkcore.io.tables.cells import plain_numbers
 from olkcore.io.tables.notation import settle
 from olkcore.io.tables.options import MAX_INDEX
 from olkcore.io.tables.reader import Reader
 from olkcore.io.tables.records import Record
 
 _QUERY = re.compile(r"qid:\d+(\s+|$)")
-_TABLE_ONLY = ("target", "drop", "text", "header", "separator", "decimal")
-_WEIGHTS = "If it is a label and a weight, as XGBoost writes them, remove the weights."
+_WEIGHTS = "If rows start with label:weight, as XGBoost writes them, remove the weights."
 
 
 class LibsvmReader(Reader):
     """Sparse rows. Nothing is centred or filled in: a feature that is not listed is zero."""
 
     _base: int | None  # the number of the first feature, once it is known
-
-    def find(self, names: Sequence[str], option: str) -> list[int]:
-        if names:
-            raise TableError(None, "A LIBSVM file has no columns", "for {" + option + "} to name.")
-        return []
 
     def _records(self) -> Iterator[Record]:
         needs_labels = self._options.learning and not self._options.skip_unlabelled
@@ -64,10 +58,6 @@ class LibsvmReader(Reader):
 
     def _survey(self) -> None:
         options = self._options
-        for name in _TABLE_ONLY:
-            if getattr(options, name) not in (None, ()):
-                remedy = "where {" + name + "} has no meaning. If it is a table, pass {format}."
-                raise TableError(None, "This is in LIBSVM format,", remedy)
         self.names = ["label", "features"]
         self.label = 0
         self._base = options.index_base
@@ -96,33 +86,24 @@ class LibsvmReader(Reader):
         self._n_bytes = 0
         lowest = 1
         highest = -1
-        surplus: dict[int, tuple[int, int]] = {}  # for either base, the first feature too many
         for chunk in self._first_pass():
             X = self._parse(chunk)
             self._n_bytes += 16 * (X.nnz + len(chunk))
             self.largest = max(self.largest, np.abs(X.data).max(initial=0.0))
             lowest = int(X.indices.min(initial=lowest))
-            highest = int(X.indices.max(initial=highest))
-            for base in (0, 1) if width else ():
-                for at in np.flatnonzero(X.indices - base >= width)[:1]:
-                    line = chunk[np.searchsorted(X.indptr, at, "right") - 1].line
-                    surplus.setdefault(base, (line, X.indices[at]))
+            if X.indices.max(initial=-1) > highest:
+                highest = int(X.indices.max())
+                line = chunk[np.searchsorted(X.indptr, X.indices.argmax(), "right") - 1].line
         if self._base is None:
             self._base = lowest
-        if not width:
-            if highest < 0:
-                raise TableError(None, "No row has a feature.")
-            return highest + 1 - self._base
-        if self._base in surplus:
-            line, index = surplus[self._base]
-            if not self._like:
-                problem = f"Feature {index} is beyond the {width} allowed for."
-                raise TableError(line, problem, "Raise {n_features}.")
-            problem = f"Feature {index} is beyond the model's {counted(width, 'feature')}."
+        if not width and highest < 0:
+            raise TableError(None, "No row has a feature.")
+        if width and highest - self._base >= width:
+            problem = f"Feature {highest} is beyond the {counted(width, 'feature')} allowed for."
             if self._options.learning:
                 raise TableError(line, problem, "Leave room with {n_features} in the first fit.")
             self.account.warn(f"Line {line}: {problem} Such features are ignored.")
-        return width
+        return width or highest + 1 - self._base
 
     def _parse(self, chunk: list[Record]) -> Rows:
         """Return the rows with their indices as written, or name the first faulty line."""
@@ -139,10 +120,7 @@ class LibsvmReader(Reader):
         for record in chunk:
             label, pairs = record.cells
             if fault := self._fault(pairs):
-                hint = (
-                    "" if label else f" The row starts with {quote(pairs.split()[0])}. {_WEIGHTS}"
-                )
-                raise TableError(record.line, fault + hint)
+                raise TableError(record.line, fault, "" if label else _WEIGHTS)
         raise TableError(chunk[0].line, "This line or one soon after is not LIBSVM format.")
 
     def _fault(self, pairs: str) -> str | None:

@@ -14,12 +14,12 @@ def choose_columns(layout: Layout, options: Options) -> tuple[list[int], int]:
     """Return the places of a first file's input columns, and that of its target."""
     label = layout.used - 1
     if options.target is not None:
-        label = _find(layout, options.target, "target")
-    dropped = find_all(layout, options.drop, "drop")
+        label = _find(layout, options.target)
+    dropped = find_all(layout, options.drop)
     if label in dropped:
         problem = f"{quote(layout.names[label])} is the target."
         raise TableError(None, problem, "So {drop} cannot take it.")
-    if layout.has_row_names and 0 not in find_all(layout, options.text, "text"):
+    if layout.has_row_names and 0 not in find_all(layout, options.text):
         dropped.append(0)
     places = sorted(set(range(layout.width)) - {label, *dropped})
     seen: dict[str, int] = {}
@@ -42,11 +42,11 @@ def match_columns(
             account.warn(f"Columns are matched by position: {lacking} had no header.")
     name = like.target and like.target.name
     if options.target and (options.target != name or label is None):
-        label = _find(layout, options.target, "target")
+        label = _find(layout, options.target)
 
     numeric = {j for j, column in zip(places, like.inputs, strict=True) if column.kind == "number"}
-    changed = {label, *find_all(layout, options.drop, "drop")}
-    changed |= numeric.intersection(find_all(layout, options.text, "text"))
+    changed = {label, *find_all(layout, options.drop)}
+    changed |= numeric.intersection(find_all(layout, options.text))
     if names := [layout.names[j] for j in places if j in changed]:
         problem = f"The model reads {listed(names)} as it did when first fitted."
         raise TableError(None, problem, "{target}, {drop} and {text} cannot change that.")
@@ -57,26 +57,23 @@ def match_columns(
     return places, label
 
 
-def find_all(layout: Layout, names: Sequence[str], option: str) -> list[int]:
+def find_all(layout: Layout, names: Sequence[str]) -> list[int]:
     """Find the columns that an option gives. An entry that is no name may be a list with commas."""
     lists = [[name] if name in layout.names else name.split(",") for name in names]
-    return sorted({_find(layout, name, option) for names in lists for name in names})
+    return sorted({_find(layout, name) for names in lists for name in names})
 
 
-def _find(layout: Layout, name: str, option: str) -> int:
+def _find(layout: Layout, name: str) -> int:
     place = _by_name(layout, name.strip())
     if place is not None:
         return place
     if re.fullmatch(r"-?[1-9][0-9]{0,8}", name) and -layout.used <= int(name) <= layout.width:
         return int(name) - 1 if int(name) > 0 else layout.used + int(name)
     problem = f"There is no column {quote(name)}."
-    remedy = "Correct {" + option + "}."
     if layout.header:
-        problem += f" The columns are {listed(layout.names, 20)}."
-    else:
-        problem += f" No header was found, so give a position from 1 to {layout.width}."
-        remedy = "Correct {" + option + "}, or pass {header=True}."
-    raise TableError(layout.start, problem, remedy)
+        raise TableError(layout.start, f"{problem} The columns are {listed(layout.names, 20)}.")
+    problem += f" No header was found, so give a position from 1 to {layout.width}."
+    raise TableError(layout.start, problem, "Or pass {header=True}.")
 
 
 def _by_name(layout: Layout, name: str) -> int | None:
@@ -110,13 +107,9 @@ def _match_names(layout: Layout, like: Encoding) -> tuple[list[int], int | None]
         if place is None or (name not in exact and places.count(place) > 1)
     ]
     if lacking:
-        columns = "columns" if len(lacking) > 1 else "column"
-        raise TableError(
-            layout.start,
-            f"The model needs the {columns} {listed(lacking)}, and this file has "
-            f"{listed(layout.names, 20)}.",
-            "If those are no names, pass {header=False}." if lacking == needed else "",
-        )
+        problem = f"The model needs the column {listed(lacking)}, and this file has"
+        remedy = "If those are no names, pass {header=False}." if lacking == needed else ""
+        raise TableError(layout.start, f"{problem} {listed(layout.names, 20)}.", remedy)
     label = _by_name(layout, like.target.name) if like.target else None
     return [j for j in places if j is not None], None if label in places else label
 
@@ -129,9 +122,6 @@ def _match_positions(layout: Layout, like: Encoding) -> tuple[list[int], int | N
                 kinds = list(enumerate((column.kind for column in shape), first))
                 places = [j for j, kind in kinds if kind in ("number", "text")]
                 return places, next((j for j, kind in kinds if kind == "target"), None)
-    raise TableError(
-        layout.start,
-        f"There are {counted(layout.width - first, 'column')}, but the model takes "
-        f"{len(like.shapes[1])}, or {len(like.columns)} with the target. Without a header on both "
-        "sides, only position can match them.",
-    )
+    found = counted(layout.width - first, "column")
+    problem = f"The file has {found}, but the model takes {len(like.shapes[1])} and the target."
+    raise TableError(layout.start, problem, "Without both headers, only position can match them.")

@@ -6,9 +6,9 @@ import numpy as np
 
 from olkcore._base.checks import LARGEST, Array
 from olkcore._base.wording import quote
-from olkcore.io.numerals import number, split_unit
+from olkcore.io.numerals import number, plain_numbers, split_unit
 from olkcore.io.tables.account import Account, TableError
-from olkcore.io.tables.cells import Cell, clean, distinct, is_declared, plain_numbers
+from olkcore.io.tables.cells import Cell, clean, distinct, is_declared
 from olkcore.io.tables.encoding import Column
 
 #: The decimal mark that usually goes with a separator.
@@ -62,12 +62,8 @@ class Notation:
 
     def _check_amounts(self, account: Account) -> None:
         if huge := self._first_huge:
-            raise TableError(
-                huge.line,
-                f"{self._column} has {quote(huge.text)}, but a number must be finite and within "
-                f"±{LARGEST:g}.",
-                "Correct the cell, or declare it with {missing}.",
-            )
+            problem = f"{self._column} has {quote(huge.text)}, beyond the limit of ±{LARGEST:g}."
+            raise TableError(huge.line, problem, "Correct the cell, or declare it with {missing}.")
         # A bare number may stand among dollars, but among percentages 5 could be 5% or 500%.
         amounts = sorted(cell for unit, cell in self.units.items() if unit or "%" in self.units)
         if len(amounts) > 1:
@@ -77,17 +73,11 @@ class Notation:
             problem = f"{self._column} has {quote(amounts[0].text)}, but was fitted in {taught}."
             raise TableError(amounts[0].line, problem, "Convert it.")
         if taught == "%" and (bare := self.units.get("")):
-            account.warn(
-                f"{self._column} was fitted in %, but has {quote(bare.text)} on line {bare.line}.",
-                "That is read as it stands, so that 0.5 is 50%.",
-            )
+            account.warn(f"{self._column} was fitted in %, but has {bare}. So 0.5 is read as 50%.")
 
     def _clash(self, early: Cell, late: Cell, fault: str) -> TableError:
-        return TableError(
-            late.line,
-            f"{self._column} has {quote(late.text)} here and {quote(early.text)} on line "
-            f"{early.line}, which {fault}. Use one of them throughout.",
-        )
+        problem = f"{self._column} has {quote(late.text)} here and {early}, which {fault}."
+        return TableError(late.line, problem, "Use one of them throughout.")
 
     def _own_mark(self, given: str | None) -> str | None:
         for mark, cell in self.needs.items():
@@ -100,7 +90,7 @@ class Notation:
         return given or next(iter(self.needs), None)
 
     def _likely_mark(self, shown: set[str], separator: str, account: Account) -> str | None:
-        """Decide for a column whose own cells fit either mark. Other columns have ``shown`` some."""
+        """Decide for a column whose cells fit either mark, given those that others have shown."""
         mark = min(shown) if len(shown) == 1 else None
         if not self.doubts:
             return mark
@@ -133,9 +123,8 @@ def settle(
     contradicts it, or the separator ``is_new`` and goes with the other mark.
     """
     shown = {mark for notation in notations for mark in notation.needs}
-    is_contradicted = any(
-        n.taught.decimal and n.needs.keys() - {n.taught.decimal} for n in notations
-    )
+    taught = [notation for notation in notations if notation.taught.decimal]
+    is_contradicted = any(n.needs.keys() - {n.taught.decimal} for n in taught)
     implied = _IMPLIED_MARKS.get(separator) if is_new else None
     for notation in notations:
         notation._check_amounts(account)

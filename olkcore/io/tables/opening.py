@@ -17,6 +17,11 @@ from olkcore.io.tables.options import Options
 from olkcore.io.tables.reader import Reader
 from olkcore.io.tables.source import Source, open_file
 
+#: The reader of each format, and the options that it has no use for.
+_FORMATS: dict[str, tuple[Callable[..., Reader], list[str]]] = {
+    "csv": (DelimitedReader, ["index_base", "n_features"]),
+    "libsvm": (LibsvmReader, ["target", "drop", "text", "header", "separator", "decimal"]),
+}
 #: Kinds of text that could pass for a table, by how they begin.
 _FOREIGN = {
     "JSON": r'\{\s*"|\[\s*[\[{]',
@@ -50,9 +55,11 @@ def open_table(
     """
     account = Account(_name(source), spell)
     try:
-        chosen = Options(**options)
+        missing = {*options.pop("missing", ()), *(like.missing if like else ())}
+        chosen = Options(missing=sorted(missing), **options)
         with open_file(source) as file:
-            text = Source(file, chosen.text_encoding, like and like.text_encoding, progress)
+            taught = like.text_encoding if like else None
+            text = Source(file, chosen.text_encoding, taught, progress)
             yield _survey(text, account, chosen, like)
     except TableError as error:
         error.args = (account.describe(error),)
@@ -77,16 +84,14 @@ def _survey(source: Source, account: Account, options: Options, like: Encoding |
         remedy = "Convert it to CSV or LIBSVM, or if it is one of them pass {format}."
         raise TableError(None, f"This looks like {found}.", remedy)
     if like and like.format not in (None, found):
-        raise TableError(
-            None,
-            f"This is in {found.upper()} format, but the model was fitted on a "
-            f"{str(like.format).upper()} file.",
-            "If that guess is wrong, pass {format}.",
-        )
-    like = like and dataclasses.replace(like, format=found)
-    reader = (LibsvmReader if found == "libsvm" else DelimitedReader)(
-        source, account, options, like
-    )
+        problem = f"This is in {found.upper()} format, and the model's first file was not."
+        raise TableError(None, problem, "If that guess is wrong, pass {format}.")
+    make_reader, meaningless = _FORMATS[found]
+    for name in meaningless:
+        if getattr(options, name) not in (None, ()):
+            remedy = "There, {" + name + "} has no meaning. If that guess is wrong, pass {format}."
+            raise TableError(None, f"This is in {found.upper()} format.", remedy)
+    reader = make_reader(source, account, options, like and dataclasses.replace(like, format=found))
     if found != guess and not like:
         reader.encoding = dataclasses.replace(reader.encoding, format_given=True)
     return reader

@@ -1,5 +1,6 @@
 """What a user can say about a file, and the limits on what is read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -54,21 +55,6 @@ class Options:
         check_choice("index_base", self.index_base, (None, 0, 1))
         if self.n_features is not None:
             check_number("n_features", self.n_features, 1, MAX_INDEX, integer=True)
-        if self.separator is not None and not is_separator(self.separator):
+        if self.separator is not None and not re.fullmatch(r'[^"\r\n]', self.separator):
             problem = f"{self.separator!r} cannot separate cells."
             raise TableError(None, problem, "{separator} must be one character.")
-        if self.text_encoding is not None and not is_text_encoding(self.text_encoding):
-            problem = f"{self.text_encoding!r} is not a known text encoding."
-            raise TableError(None, problem, "{text_encoding} takes a name such as cp1251.")
-
-
-def is_separator(text: str) -> bool:
-    return len(text) == 1 and text not in '"\r\n'
-
-
-def is_text_encoding(name: str) -> bool:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        return False
-    return True

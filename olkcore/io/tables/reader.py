@@ -1,6 +1,5 @@
 """What the readers of both formats share."""
 
-import codecs
 import contextlib
 import dataclasses
 from abc import ABC, abstractmethod
@@ -46,7 +45,7 @@ class Reader(ABC):
     n_rows = 0
     _n_bytes: int  # that all the features take
     _is_unlabelled: Callable[[str], bool] | None = None  # set if such rows are skipped
-    _most_rows: int  # in a batch, so that its cells and its features fit anywhere
+    _most_rows = limits.BATCH_ROWS  # in a batch, so that its cells and its features fit anywhere
 
     def __init__(
         self, source: Source, account: Account, options: Options, like: Encoding | None
@@ -55,13 +54,13 @@ class Reader(ABC):
         self._source = source
         self._options = options
         self._like = like
-        self._missing = sorted({*options.missing, *(like.missing if like else ())})
-        self._most_rows = limits.BATCH_ROWS
         self._survey()
 
-    @abstractmethod
-    def find(self, names: Sequence[str], option: str) -> list[int]:
-        """Return the places of the columns that an option names."""
+    def find(self, names: Sequence[str]) -> list[int]:
+        """Return the places of the columns that the user names."""
+        if names:
+            raise TableError(None, f"A LIBSVM file has no columns, such as {quote(names[0])}.")
+        return []
 
     @abstractmethod
     def _survey(self) -> None:
@@ -132,7 +131,7 @@ class Reader(ABC):
     def _first_pass(self) -> Iterator[list[Record]]:
         """Yield the rows for the format's own survey, while surveying their labels."""
         if self.label is not None:
-            self.target = Target(self.names[self.label], self._missing, self._options, self._like)
+            self.target = Target(self.names[self.label], self._options, self._like)
             if self._options.skip_unlabelled:
                 self._is_unlabelled = self.target.is_absent
         for chunk in self._chunks():
@@ -164,12 +163,11 @@ class Reader(ABC):
 
     def _encoding(self, format: str, **fields: Any) -> Encoding:
         """Return the earlier file's encoding or else a new one, with this file's classes."""
-        codec = self._options.text_encoding
-        if codec and codecs.lookup(codec).name.startswith("utf"):  # a later file shows that itself
-            codec = None
-        fields = {"prepare": self._options.prepare, "text_encoding": codec} | fields
-        blank = Encoding(format, missing=self._missing, label_kind="text", labels=[], **fields)
-        encoding = self._like or blank
+        options = self._options
+        fields.setdefault("prepare", options.prepare)
+        if options.text_encoding and "utf" not in options.text_encoding.lower():  # evident
+            fields["text_encoding"] = options.text_encoding
+        encoding = self._like or Encoding(format, missing=list(options.missing), **fields)
         if not self.target:
             return encoding
         return dataclasses.replace(encoding, label_kind=self.target.kind, labels=self.target.labels)

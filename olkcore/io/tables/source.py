@@ -25,7 +25,7 @@ _BLOCK = 1 << 16
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _UNDECODED = re.compile("[\udc00-\udcff]")
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
-_NAME_ENCODING = "Name its encoding with {text_encoding}."
+_NAME_ENCODING = "Give {text_encoding} a name such as cp1251."
 
 
 @contextlib.contextmanager
@@ -117,8 +117,8 @@ class Source:
         """Start again, and yield each line with its own ending."""
         number = 0
         with self._bytes() as stream:
-            text = io.TextIOWrapper(stream, self.codec, "surrogateescape", newline="")
             try:
+                text = io.TextIOWrapper(stream, self.codec, "surrogateescape", newline="")
                 while line := text.readline(MAX_LINE + 3):
                     number += 1
                     if len(line) > MAX_LINE or "\0" in line or not line.isascii():
@@ -126,6 +126,9 @@ class Source:
                     if number % 1024 == 0:
                         self._progress(os.lseek(self._descriptor, 0, os.SEEK_CUR) / self._stamp[0])
                     yield line
+            except LookupError:
+                problem = f"{self.codec!r} is not a known text encoding."
+                raise TableError(None, problem, _NAME_ENCODING) from None
             except UnicodeError:
                 raise self._undecodable(None) from None
             except _DAMAGE as error:

@@ -117,34 +117,18 @@ def read_table(
     >>> X.tolist(), y
     ([[4.0, 0.0, 1.0], [3.0, 0.0, 0.0]], None)
     """
+    options = {name: value for name, value in locals().items() if name not in ("source", "like")}
+    for name in "drop", "text", "missing":
+        given = options[name]
+        options[name] = tuple(map(str, [given] if isinstance(given, str | int | float) else given))
+    if target is not None:
+        options["target"] = str(target)
     if like is not None and not isinstance(like, Encoding):
         like = Encoding.from_dict(like)
-    with open_table(
-        source,
-        like,
-        target=None if target is None else str(target),
-        prepare=prepare,
-        drop=_texts(drop),
-        text=_texts(text),
-        missing=_texts(missing),
-        skip_unlabelled=skip_unlabelled,
-        regression=regression,
-        format=format,
-        header=header,
-        separator=separator,
-        decimal=decimal,
-        text_encoding=text_encoding,
-        index_base=index_base,
-        n_features=n_features,
-        learning=like is None,
-    ) as reader:
+    with open_table(source, like, learning=like is None, **options) as reader:
         X, y, lines, _ = reader.everything()
     account = reader.account
     for message in account.warnings:
         warnings.warn(f"{account.file}: {message}", stacklevel=2)
     encoding = reader.encoding
     return Table(X, y, lines, encoding.feature_names, encoding.to_dict(), "\n".join(account.notes))
-
-
-def _texts(given: Any) -> tuple[str, ...]:
-    return (str(given),) if isinstance(given, str | int | float) else tuple(map(str, given))

@@ -7,21 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from olkcore._base.checks import LARGEST, Array
-from olkcore._base.wording import counted, quote
-from olkcore.io.numerals import number, split_unit
+from olkcore._base.wording import counted, listed, quote
+from olkcore.io.numerals import number, plain_numbers, split_unit
 from olkcore.io.tables.account import Account, TableError
-from olkcore.io.tables.cells import (
-    MISSING,
-    Cell,
-    category,
-    clean,
-    is_declared,
-    plain_numbers,
-    tabulate,
-)
+from olkcore.io.tables.cells import MISSING, Cell, category, clean, is_declared, tabulate
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.notation import Notation
-from olkcore.io.tables.options import MAX_CATEGORIES
+from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_CATEGORIES
 
 SAMPLE = 200  # cells kept from the top of each column
 FEW = 20  # different values, up to which numbers may well be codes
@@ -36,7 +28,8 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|unnamed)($|[\W_]))|[a-z]
 class Tally:
     """What has been seen of one column, in memory that does not grow with the file.
 
-    ``taught`` is the column as an earlier file had it. With ``count``, all categories are counted.
+    ``taught`` is the column as an earlier file had it. A word is then a cell that it has no place
+    for. With ``count``, all categories are counted.
     """
 
     def __init__(
@@ -51,6 +44,8 @@ class Tally:
         self.texts: Counter[str] = Counter()  # of the cells that are not numbers
         self._missing = missing
         self._count = count
+        self._categories = set(taught.categories or ()) if taught else set()
+        self._column = f"Column {quote(name)}"
         self._sample: list[str] = []
         self._values: set[float] = set()  # until there are more than FEW
         self._is_endless = False  # past the limit on categories, with hardly a value repeated
@@ -58,18 +53,22 @@ class Tally:
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         """Take in a batch of cells."""
         self._sample += [clean(cell) for cell in cells[: SAMPLE - len(self._sample)]]
-        values = None if self._missing else plain_numbers(cells)
+        values = None if self._missing or self._categories else plain_numbers(cells)
         if values is not None and not (np.abs(values) > LARGEST).any():
             self._add_plain(values, cells, lines)
             return
         for cell, count in tabulate(cells, lines):
-            self._add_cell(cell, count)
+            if not self._categories:
+                self._add_cell(cell, count)
+            elif category(cell.text) not in self._categories:
+                self.n_words += count
+                self.first_word = self.first_word or cell
 
     def _add_plain(self, values: Array, cells: Sequence[str], lines: Sequence[int]) -> None:
         """Do what ``_add_cell`` would, visiting only the cells that can still tell something."""
         gaps = np.isnan(values)
-        if gaps.any():
-            self._add_cell(Cell(lines[gaps.argmax()], ""), int(gaps.sum()))
+        for at in np.flatnonzero(gaps)[:1]:
+            self._add_cell(Cell(lines[at], ""), int(gaps.sum()))
         self.n_numbers += int((~gaps).sum())
         if len(self._values) <= FEW:
             self._values.update(np.unique(values[~gaps])[: FEW + 1].tolist())
@@ -108,45 +107,58 @@ class Tally:
     def count_category(self, cell: Cell, count: int) -> None:
         self.texts[category(cell.text)] += count
         if len(self.texts) > MAX_CATEGORIES:
-            raise TableError(
-                cell.line,
-                f"Column {quote(self.name)} has more than the limit of {MAX_CATEGORIES:,} "
-                "categories.",
-                "Leave it out with {drop}.",
-            )
+            problem = f"{self._column} has more than the limit of {MAX_CATEGORIES:,} categories."
+            raise TableError(cell.line, problem, "Leave it out with {drop}.")
 
     def kind(self, account: Account) -> str:
         """Return "number", "text" or "ignored". Refuse a doubtful mixture."""
         word = self.first_word
         if word is None:
             return "number" if self.n_numbers else "ignored"
-        column = f"Column {quote(self.name)}"
         if self._is_endless:
-            account.warn(
-                f"{column} has over {MAX_CATEGORIES:,} different values, such as "
-                f"{quote(word.text)}, and hardly any recurs. It looks like an identifier, a time "
-                "or free text, and is left out.",
-                "Confirm that with {drop}.",
-            )
+            problem = f"{self._column} is left out: hardly any of its many values recurs."
+            account.warn(problem, "Confirm with {drop} that it is an identifier or free text.")
             return "ignored"
         if figure := self.first_number:
             words = [text for text in self.texts if text.lower() not in MISSING]
             are_slips = self.n_words < 5 and self.n_words <= self.n_numbers
             are_markers = len(words) <= 3 or self.n_words < self.n_numbers / 20
             if are_slips or (are_markers and len(self._values) > FEW):
-                raise self.not_a_number(word, "read the column as categories with {text}")
-            account.warn(
-                f"{column} mixes numbers ({quote(figure.text)}, line {figure.line}) and text "
-                f"({quote(word.text)}, line {word.line}), and is read as categories.",
-                "Confirm that with {text}, or name a spelling of a missing number with {missing}.",
-            )
+                raise self._not_a_number(word, "read the column as categories with {text}.")
+            problem = f"{self._column} mixes numbers, such as {figure}, and text, such as {word}."
+            account.warn(problem, "It is read as categories. Confirm with {text} or use {missing}.")
         elif quantity := self._quantity_in_words():
-            account.warn(
-                f"{column} seems to hold {quantity}, such as {quote(word.text)}, and is read as "
-                "categories.",
-                "Convert it to plain numbers, leave it out with {drop}, or confirm with {text}.",
-            )
+            problem = f"{self._column} is read as categories, but seems to hold {quantity}: {word}."
+            account.warn(problem, "Convert it to numbers, use {drop}, or confirm with {text}.")
         return "text"
+
+    def check_as_taught(self, account: Account, n_rows: int) -> None:
+        """Refuse a word among numbers, and tell of categories that are new."""
+        if not self.first_word:
+            return
+        if not self._categories:
+            raise self._not_a_number(self.first_word, "empty it.")
+        is_most = 2 * self.n_words > n_rows
+        (account.warnings if is_most else account.notes).append(
+            f"{self._column} has a category that the model does not know in "
+            f"{counted(self.n_words, 'row')}, such as {self.first_word}."
+        )
+
+    def commonest(self, account: Account) -> list[str]:
+        """Return the categories that get a feature each."""
+        counts = self.texts
+        if len(counts) > KEPT_CATEGORIES:
+            ranked = sorted(counts, key=lambda value: (-counts[value], value))[:KEPT_CATEGORIES]
+            kept = sorted(value for value in ranked if counts[value] > 1)
+            account.notes.append(
+                f"{self._column} has {len(counts):,} categories. The commonest {len(kept)} that "
+                "recur get a feature each, and the others count as unseen."
+            )
+            return kept
+        cases = Counter(map(str.lower, counts))
+        if alike := sorted((value for value in counts if cases[value.lower()] > 1), key=str.lower):
+            account.warn(f"{self._column} has {listed(alike, 4)}, which are different categories.")
+        return sorted(counts)
 
     def _quantity_in_words(self) -> str | None:
         filled = [cell for cell in self._sample if cell]
@@ -155,14 +167,11 @@ class Tally:
                 return quantity
         return None
 
-    def not_a_number(self, word: Cell, last_resort: str) -> TableError:
-        """Return the error for the first word in a column of numbers."""
-        others = f" (one of {counted(self.n_words, 'such cell')})" if self.n_words > 1 else ""
-        return TableError(
-            word.line,
-            f"Column {quote(self.name)} holds numbers, but here it has {quote(word.text)}{others}.",
-            "Correct the cell, declare that text with {missing}, or " + last_resort + ".",
-        )
+    def _not_a_number(self, word: Cell, last_resort: str) -> TableError:
+        others = f" (one of {self.n_words:,} such cells)" if self.n_words > 1 else ""
+        problem = f"{self._column} holds numbers, but here it has {quote(word.text)}{others}."
+        remedy = "Correct the cell, declare that text with {missing}, or " + last_resort
+        return TableError(word.line, problem, remedy)
 
     def looks_like_identifier(self, n_rows: int) -> bool:
         """Tell whether the column names the rows instead of describing them."""

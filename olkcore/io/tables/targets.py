@@ -12,12 +12,13 @@ from olkcore._base.checks import Array
 from olkcore._base.wording import listed, quote
 from olkcore.io.numerals import is_number, number, whole_number
 from olkcore.io.tables.account import Account, TableError
-from olkcore.io.tables.cells import MISSING, clean, distinct, is_declared, tabulate
+from olkcore.io.tables.cells import MISSING, Cell, clean, distinct, is_declared, tabulate
 from olkcore.io.tables.encoding import Encoding
 from olkcore.io.tables.options import MAX_CLASSES, Options
 from olkcore.io.tables.tally import FEW, Tally
 
 _TOO_MANY = f"more than the limit of {MAX_CLASSES} classes"
+_IF_NO_LABEL = "If it means no label, pass it to {missing} and add {skip_unlabelled=True}."
 
 
 def _loosely(label: str) -> str | float:
@@ -32,16 +33,14 @@ class Target:
     kind: str  # "integer", "text" or "number", once settled
     labels: list[str]  # the spelling of each class, the model's included
 
-    def __init__(
-        self, name: str, missing: Sequence[str], options: Options, like: Encoding | None
-    ) -> None:
-        self.tally = Tally(name, missing, like and like.target, count=False)
+    def __init__(self, name: str, options: Options, like: Encoding | None) -> None:
+        self.tally = Tally(name, options.missing, like.target if like else None, count=False)
         self.counts: Counter[Any] = Counter()  # by class
-        self._missing = missing
+        self._missing = options.missing
         self._like = like
         self._regression = like.label_kind == "number" if like else options.regression
         self._seen: Counter[str] = Counter()  # by spelling
-        self._lines: dict[str, int] = {}  # where each spelling first appears
+        self._first: dict[str, Cell] = {}  # where each spelling first appears
         self._previous: list[str] = []
         self._n_changes = 0
 
@@ -53,16 +52,13 @@ class Target:
 
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         self.tally.add(cells, lines)
-        for (line, text), count in tabulate(cells, lines):
-            if self.is_absent(text):
-                raise TableError(
-                    line,
-                    f"The row has no label in column {quote(self.tally.name)}.",
-                    "Fill it in, or leave out such rows with {skip_unlabelled=True}.",
-                )
+        for cell, count in tabulate(cells, lines):
+            if self.is_absent(cell.text):
+                problem = f"The row has no label in column {quote(self.tally.name)}."
+                raise TableError(cell.line, problem, "Fill it in, or pass {skip_unlabelled=True}.")
             if len(self._seen) <= MAX_CLASSES:
-                self._seen[text] += count
-                self._lines.setdefault(text, line)
+                self._seen[cell.text] += count
+                self._first.setdefault(cell.text, cell)
         if len(self._seen) > MAX_CLASSES and (self._regression is False or self._has_words()):
             raise self._not_classes(_TOO_MANY)
         labels = self._previous + [cell.strip() for cell in cells]
@@ -76,10 +72,8 @@ class Target:
         remedy = "Choose the column of classes with {target}."
         if not self._has_words():
             remedy += " For a quantity, use {regression=True}."
-        problem = (
-            f"The target {quote(self.tally.name)} has {what}, such as {listed(self._seen, 3)}."
-        )
-        return TableError(max(self._lines.values()), problem, remedy)
+        problem = f"The target {quote(self.tally.name)} has {what}: {listed(self._seen, 3)}."
+        return TableError(max(self._first.values()).line, problem, remedy)
 
     def settle(self, account: Account) -> None:
         """Decide what the labels are."""
@@ -87,11 +81,8 @@ class Target:
         self.labels = []
         if self.kind == "number":
             if odd := self.tally.first_word or self.tally.first_gap:
-                raise TableError(
-                    odd.line,
-                    f"The target is a quantity, but here it is {quote(odd.text)}.",
-                    "Correct it, or pass that text to {missing} and add {skip_unlabelled=True}.",
-                )
+                problem = f"The target is a quantity, but here it is {quote(odd.text)}."
+                raise TableError(odd.line, problem, _IF_NO_LABEL)
             return
         known = self._like.spellings if self._like else {}
         self._classes = {label: self._match(label, known, account) for label in self._seen}
@@ -122,52 +113,35 @@ class Target:
         if value in known:
             return value
         near = [value for value, spelt in known.items() if _loosely(spelt) == _loosely(label)]
+        cell = self._first[label]
         if len(near) == 1:
-            account.warn(
-                f"The label {quote(label)} (line {self._lines[label]}) is read as the model's "
-                f"class {quote(known[near[0]])}."
-            )
+            account.warn(f"The label {cell} is read as the model's class {quote(known[near[0]])}.")
             return near[0]
         if value is None:
-            raise TableError(
-                self._lines[label],
-                f"The label is {quote(label)}, but the model's classes are whole numbers: "
-                f"{listed(known.values())}.",
-            )
+            problem = f"The label {quote(label)} is no whole number, as the model's classes are."
+            raise TableError(cell.line, problem)
         return value
 
     def warn_of_odd_classes(self, account: Account) -> None:
         alike: dict[Any, str] = {}
-        for label, line in self._lines.items():
-            where = f"{quote(label)} (line {line})"
+        for label, cell in self._first.items():
             other = alike.setdefault(_loosely(label), label)
-            if other != label:
-                are_same = self._classes[other] == self._classes[label]
-                verdict = "one class" if are_same else "different classes"
-                account.warn(f"The labels {quote(other)} and {where} are read as {verdict}.")
+            if self._classes[other] != self._classes[label]:
+                account.warn(f"The labels {quote(other)} and {cell} are read as different classes.")
             if label.lower() in MISSING - {"-", "none"}:  # those two are often classes
-                account.warn(
-                    f"The label {where} is read as a class.",
-                    "If it means no label, pass it to {missing} and add {skip_unlabelled=True}.",
-                )
+                account.warn(f"The label {cell} is read as a class.", _IF_NO_LABEL)
         if self._like:
             return
         n_rows = self.counts.total()
         lone = [label for label, value in self._classes.items() if self.counts[value] == 1]
         if lone and n_rows >= FEW:
-            account.warn(
-                f"Only one row has the label {listed(lone, 3)} (line {self._lines[lone[0]]}).",
-                "Check for a slip, a header or a total, and that {target} is the right column.",
-            )
+            problem = f"Only one row has the label {self._first[lone[0]]}."
+            account.warn(problem, "Check for a slip, a header or a total, and check {target}.")
         if self.kind == "integer" and len(self.counts) > max(FEW, n_rows / 50):
-            account.warn(
-                f"The target's {len(self.counts)} whole numbers are read as classes.",
-                "If it is a quantity, use {regression=True}.",
-            )
+            problem = f"The target's {len(self.counts)} whole numbers are read as classes."
+            account.warn(problem, "If it is a quantity, use {regression=True}.")
         if len(self.counts) == 1:
-            account.warn(
-                f"Every row has the label {listed(self._seen)}, so there is one class only."
-            )
+            account.warn(f"There is one class only: every row has the label {listed(self._seen)}.")
 
     def is_sorted(self) -> bool:
         """Tell whether the label changes far less often than it would in shuffled rows."""
