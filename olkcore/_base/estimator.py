@@ -26,12 +26,13 @@ class Estimator(BaseEstimator):
     def _commit(self, *, columns_of: Any = None, **attributes: Any) -> Self:
         """Assign attributes in one step, so that Ctrl-C cannot leave a mixture of two states.
 
-        With ``columns_of``, the number and the names of its columns replace those remembered.
+        With ``columns_of``, which is a table or another estimator, the number and the names of
+        its columns replace those remembered.
         """
         state = vars(self) | attributes
         if columns_of is not None:
             state.pop("feature_names_in_", None)
-            state |= column_attributes(columns_of)
+            state |= _columns(columns_of)
         self.__dict__ = state
         return self
 
@@ -62,6 +63,18 @@ def restore_state(model: Estimator, saved: Saved) -> None:
     if _was_fitted(saved) or not all(map(_is_public, saved)):
         model._restore(saved)
         model._check_state()
+
+
+def copy_state(model: Estimator, source: Estimator) -> None:
+    """Give a model, in one step, the attributes of a copy that was fitted elsewhere."""
+    model._commit(columns_of=source, **vars(source))
+
+
+def _columns(source: Any) -> Saved:
+    if not isinstance(source, Estimator):
+        return column_attributes(source)
+    known = vars(source)
+    return {key: known[key] for key in ("n_features_in_", "feature_names_in_") if key in known}
 
 
 def _is_public(key: str) -> bool:

@@ -35,7 +35,8 @@ FINEST = -19
 
 def digits(values: Array, finest: int = FINEST) -> Terms:
     """Split floats into digits, highest place first, leaving out places that are all zero."""
-    terms, rest = [], np.array(values, dtype=np.float64)
+    terms = []
+    rest = np.array(values, dtype=np.float64)
     while size := max(rest.max(initial=0.0), -rest.min(initial=0.0)):
         place = max(math.frexp(math.nextafter(size, 0))[1] // BITS, finest)  # a half rounds to 0
         digit = np.rint(rest * BASE**-place)
@@ -117,6 +118,11 @@ def terms(number: Exact, index: Any = ...) -> Terms:
 def multiply(a: Array, b: Array) -> Array:
     """Multiply digits entry by entry, in a type wide enough for the result."""
     return np.multiply(a, b, dtype=np.float64)
+
+
+def column_dot(a: Array, b: Array) -> Array:
+    """Return the inner product of each column of ``a`` with the same column of ``b``."""
+    return np.einsum("ij,ij->j", a, b)
 
 
 def weigh(values: Terms, weights: Array) -> Terms:

@@ -61,6 +61,11 @@ def insert(node: Ledger, tags: Array) -> Ledger:
     return _insert(node, np.sort(tags, kind="stable"), 0)
 
 
+def join(a: Ledger, b: Ledger) -> Ledger:
+    """Return a ledger that holds the tags of both."""
+    return _insert(a, np.frombuffer(flatten(b), dtype=TAG), 0)
+
+
 def remove(node: Ledger, tags: Array, rows: Array) -> Ledger:
     """Return a ledger without one copy of each tag, or name the first of ``rows`` that it lacks."""
     order = tags.argsort(kind="stable")

@@ -4,7 +4,6 @@ A row has three groups of values: ``fourier`` (D features), ``inputs`` (a consta
 scaled columns) and ``targets`` (k of them). The sums are weighted products of two groups.
 """
 
-import math
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,14 +12,15 @@ from scipy.linalg import blas, lapack
 from olkcore._base.checks import Array
 from olkcore.gibbs import _exact
 from olkcore.gibbs._exact import Exact, Terms
-from olkcore.gibbs._features import AMPLITUDE
-from olkcore.gibbs._scale import column_dot
+from olkcore.gibbs._features import gains
 
 Sums: TypeAlias = dict[str, Exact]
 
-#: Inputs are stored times ``SHRINK`` with two digits after the point. That rounds a scaled
-#: input to 2**-36, and those within ±32 need no third digit.
+#: Inputs are stored times ``SHRINK`` with two digits after the point. A scaled input
+#: within ±32 then needs no third digit.
 SHRINK = 2.0**-6
+#: The step to which a scaled input is rounded.
+INPUT_GRID = 2.0**-36
 #: The sums whose first axis runs over the targets.
 PER_TARGET = ("targets_fourier", "targets_inputs", "targets_squared")
 
@@ -49,30 +49,20 @@ def shapes(n_components: int, n_features: int, n_targets: int) -> dict[str, tupl
     }
 
 
-def gains(n_components: int, n_features: int) -> tuple[float, float]:
-    """Return the factors that turn the table's cosines, and the scaled inputs, into features.
-
-    Beside Fourier features the inputs are divided by √d, so that both groups have a squared
-    length near 1 and one prior variance suits them both.
-    """
-    if not n_components:
-        return 0.0, 1.0
-    return math.sqrt(2 / n_components) / AMPLITUDE, 1 / math.sqrt(n_features)
-
-
 def add_rows(sums: Sums, cosines: Array, Z: Array, Y: Array, weights: Array, sign: int) -> Sums:
     """Return the sums with a block of at most ``MOST_ROWS`` rows added or subtracted."""
     fourier = [(0, cosines)] if cosines.size else []
     inputs = _exact.digits(SHRINK * np.column_stack([np.ones(len(Z)), Z]), finest=-2)
     targets = _exact.digits(Y)
-    heavy_inputs, heavy_targets = _exact.weigh(inputs, weights), _exact.weigh(targets, weights)
+    heavy_inputs = _exact.weigh(inputs, weights)
+    heavy_targets = _exact.weigh(targets, weights)
     factors = {
         "fourier_fourier": (_exact.weigh(fourier, weights), fourier, _triangle),
         "inputs_fourier": (heavy_inputs, fourier, _inner),
         "inputs_inputs": (heavy_inputs, inputs, _inner),
         "targets_fourier": (heavy_targets, fourier, _inner),
         "targets_inputs": (heavy_targets, inputs, _inner),
-        "targets_squared": (heavy_targets, targets, column_dot),
+        "targets_squared": (heavy_targets, targets, _exact.column_dot),
     }
     return sums | {
         name: _exact.add(sums[name], _exact.product(*pair), sign) for name, pair in factors.items()
@@ -87,6 +77,23 @@ def move_targets(sums: Sums, source: Array) -> Sums:
         blank = np.zeros((len(limbs), 1, *limbs.shape[2:]), dtype=limbs.dtype)
         moved[name] = _exact.trim((low, np.concatenate([limbs, blank], axis=1)[:, source]))
     return sums | moved
+
+
+def are_possible(sums: Sums, counts: Array) -> bool:
+    """Return whether no count is negative, and nothing is left where no row is."""
+    empty = counts == 0
+    if (counts < 0).any() or any(sums[name][1][:, empty].any() for name in PER_TARGET):
+        return False
+    return not empty.all() or not any(limbs.any() for _, limbs in sums.values())
+
+
+def input_moments(sums: Sums) -> Exact:
+    """Return a multiple of the weighted sums of 1, z and z² for each scaled column."""
+    low, limbs = sums["inputs_inputs"]
+    first = limbs[:, 0, 1:]
+    total = np.broadcast_to(limbs[:, 0, :1], first.shape)
+    second = limbs.diagonal(axis1=1, axis2=2)[:, 1:]
+    return low, np.stack([total, first, second], axis=1)
 
 
 def part(number: Exact, index: Any) -> Exact:
@@ -125,7 +132,8 @@ def least_squares(sums: Sums, centre: bool) -> Problem:
         blank = _exact.zeros(*sums[name][1].shape[1:])
         return _exact.to_float(_exact.add(_exact.add(blank, whole), means, -1)) / total
 
-    feature_means, target_means = np.zeros(D + d), np.zeros(k)
+    feature_means = np.zeros(D + d)
+    target_means = np.zeros(k)
     if centre:
         fourier_sums = _exact.to_float(part(sums["inputs_fourier"], 0))
         feature_means[:D] = fourier_gain * fourier_sums * SHRINK / total

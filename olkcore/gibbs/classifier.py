@@ -1,19 +1,16 @@
 """A classifier that can forget."""
 
-import copy
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from olkcore._base.checks import Array
-from olkcore._base.labels import check_labels, choose, class_weights, encode, merge_classes
-from olkcore.gibbs import _sums
-from olkcore.gibbs._batch import Batch
-from olkcore.gibbs._exact import Exact
-from olkcore.gibbs._ledger import UnknownRowError
+from olkcore._base.estimator import Saved
+from olkcore._base.labels import choose, class_weights
 from olkcore.gibbs._model import GibbsModel
+from olkcore.gibbs._targets import Classes
 
 
 class GibbsClassifier(ClassifierMixin, GibbsModel):
@@ -71,8 +68,6 @@ class GibbsClassifier(ClassifierMixin, GibbsModel):
     """
 
     classes_: Array
-    _declared: Array | None  # the labels that ``classes=`` allows
-    _class_weight: dict[Any, float]  # ``class_weight`` when the model was started
 
     def __init__(
         self,
@@ -112,23 +107,10 @@ class GibbsClassifier(ClassifierMixin, GibbsModel):
         sample_weight : array-like of shape (n_samples,), optional
             As in :meth:`fit`.
         """
-        fitted = self.__sklearn_is_fitted__()
-        batch = self._check_batch(X, y, sample_weight, fresh=not fitted)
-        declared = self._declared if fitted else None
+        targets = cast(Classes, self._current_targets())
         if classes is not None:
-            given = _plain(np.unique(check_labels(classes, name="classes")))
-            known = given[:0] if not fitted else self.classes_ if declared is None else declared
-            wider = declared is not None and len(given) > len(declared)
-            if wider or (encode(given, known) < 0).any():
-                raise ValueError(
-                    f"classes={given.tolist()} differs from the model's, {known.tolist()}."
-                )
-            declared = given
-        _require_declared(declared, batch)
-        model = self._partial_fit(X, batch)
-        if model.__sklearn_is_fitted__():
-            model._declared = declared
-        return self._adopt(model)
+            targets = targets.declaring(classes)
+        return self._partial_fit(X, y, sample_weight, targets)
 
     def decision_function(self, X: Any) -> Array:
         """Return one score a class; for two classes, the second's score less the first's."""
@@ -150,135 +132,9 @@ class GibbsClassifier(ClassifierMixin, GibbsModel):
         labels = choose(self.classes_, scores)
         return (labels, spreads) if return_std else labels
 
-    def _start(self, X: Any, moments: Exact | None) -> Self:
-        model = super()._start(X, moments)
-        model._sums = _sums.move_targets(model._sums, np.arange(0))
-        model.classes_, model._counts = np.empty(0), model._counts[:0]
-        model._declared, model._class_weight = None, dict(self.class_weight or {})
-        return model
-
-    def _check_whole(self, batch: Batch) -> None:
-        if self.class_weight is not None:
-            class_weights(self.class_weight, np.unique(batch.y), complete=True)
-
-    def _check_y(self, y: Any, weights: Array) -> tuple[Array, Array]:
-        y = check_labels(y, len(weights))
-        if self.class_weight is None:
-            return y, weights
-        labels, codes = np.unique(y, return_inverse=True)
-        return y, weights * class_weights(self.class_weight, labels, complete=False)[codes]
-
-    def _tokens(self, y: Array) -> list[bytes]:
-        labels = y.tolist()
-        spelt = {label: _spell(label) for label in set(labels)}
-        return [spelt[label] for label in labels]
-
-    def _targets(self, y: Array) -> tuple[Array, Array]:
-        indicators = encode(self.classes_, y)[:, None] == np.arange(len(self.classes_))
-        return indicators, indicators.sum(axis=0)
-
-    def _report(self, values: Array) -> Array:
-        if values.shape[-1] in (1, 2):  # a lone class scores zero
-            return values[..., -1] - values[..., 0]
-        return values
-
-    def _shape_weights(self, weights: Array) -> Array:
-        if weights.shape[-2] in (1, 2):
-            return weights[..., -1:, :] - weights[..., :1, :]
-        return weights
-
-    def _make_room(self, y: Array, rows: Array, sign: int) -> None:
-        new = encode(self.classes_, y) < 0
-        if new.any() and sign < 0:
-            raise UnknownRowError(int(rows[new.argmax()]))
-        if new.any():
-            self._set_classes(self._joined(np.unique(y[new])))
-
-    def _observations(self, weight: float) -> float:
-        # Where a class's rows weigh less than 1, the weights cannot be counts. Taken for counts,
-        # they would make the noise look so small that the light rows were fitted after all.
-        lightest = (_sums.target_totals(self._sums) / self._counts).min(initial=1.0)
-        return super()._observations(weight * max(lightest, 0.0))
-
-    def _tidy(self) -> None:
-        super()._tidy()
-        if not self._counts.all():
-            self._set_classes(self.classes_[self._counts > 0])
-
-    def _absorb(self, other: Self) -> None:
-        if self._declared is not None and (encode(self._declared, other.classes_) < 0).any():
-            raise ValueError(
-                f"The other model has the classes {other.classes_.tolist()}, but this one "
-                f"declared {self._declared.tolist()}."
-            )
-        other = copy.copy(other)
-        classes = self._joined(other.classes_)
-        self._set_classes(classes)
-        other._set_classes(classes)
-        self._add_sums(other._sums, other._counts)
-
-    def _joined(self, labels: Array) -> Array:
-        """Return the classes with these labels added, spelt as the classes already are."""
-        known = self.classes_
-        classes = merge_classes(known, labels)
-        if known.size and known.dtype.kind in "biuf":
-            new = labels[encode(known, labels) < 0]
-            with np.errstate(invalid="ignore"):
-                respelt = new.astype(known.dtype)
-            if respelt.tolist() != new.tolist():
-                raise ValueError(
-                    f"The labels {new.tolist()} are not of the same kind as the classes "
-                    f"{known.tolist()}. Use one type of label throughout."
-                )
-            return np.union1d(known, respelt)
-        return classes
-
-    def _set_classes(self, classes: Array) -> None:
-        self._require_memory(self.n_features_in_, len(classes))
-        source = encode(self.classes_, classes)
-        self._sums = _sums.move_targets(self._sums, source)
-        self._counts = np.append(self._counts, 0)[source]
-        self.classes_ = _plain(classes)
-
-    def _structure(self) -> dict[str, Any]:
-        weights = sorted((_spell(label), float(c)) for label, c in self._class_weight.items())
-        return super()._structure() | {"class_weight": repr([w for w in weights if w[1] != 1])}
-
-    def _contents(self) -> list[Any]:
-        return [*super()._contents(), self._tokens(self.classes_)]
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
+    def _new_targets(self) -> Classes:
         class_weights(self.class_weight, np.empty(0), complete=False)
+        return Classes(dict(self.class_weight or {}))
 
-    def _check_structure(self) -> None:
-        super()._check_structure()
-        if dict(self.class_weight or {}) != self._class_weight:
-            raise ValueError(
-                "class_weight has changed since the model was fitted. "
-                "Set it back, or call fit to start afresh."
-            )
-
-
-def _spell(label: Any) -> bytes:
-    """Spell a label as bytes, the same for 1, 1.0 and True."""
-    label = label.item() if isinstance(label, np.generic) else label
-    whole = isinstance(label, int) or (isinstance(label, float) and label.is_integer())
-    return ascii(int(label) if whole else label).encode()
-
-
-def _plain(classes: Array) -> Array:
-    """Rebuild classes from their values, so that the type keeps no trace of a long label."""
-    if classes.size and classes.dtype.kind in "uMm" and classes.dtype.itemsize == 8:
-        return classes
-    return np.array(classes.tolist())
-
-
-def _require_declared(declared: Array | None, batch: Batch) -> None:
-    if declared is None:
-        return
-    if (stray := np.flatnonzero((encode(declared, batch.y) < 0) & (batch.weights != 0))).size:
-        raise ValueError(
-            f"y has the label {batch.y[stray].tolist()[0]!r} in row {stray[0]}, which is not "
-            f"among the declared classes {declared.tolist()}."
-        )
+    def _restored_targets(self, saved: Saved) -> Classes:
+        return Classes(saved["_class_weight"], saved["classes_"], saved["_declared"])

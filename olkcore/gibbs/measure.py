@@ -70,8 +70,7 @@ class GibbsMeasure(Estimator):
         """Learn more rows of losses."""
         if not self.__sklearn_is_fitted__():
             return self.fit(losses)
-        self._sums = self._plus(self._sums, losses, 1.0)
-        return self
+        return self._commit(_sums=self._plus(self._sums, losses, 1.0))
 
     def forget(self, losses: Any) -> Self:
         """Remove rows of losses in place."""
@@ -80,15 +79,13 @@ class GibbsMeasure(Estimator):
         weight, *summed = _exact.to_float(sums)
         if weight < 0 or (weight == 0 and any(summed)):
             raise ValueError("The measure cannot have learnt all these rows. Nothing has changed.")
-        self._sums = sums
-        return self
+        return self._commit(_sums=sums)
 
     def reweight(self, losses: Any, weight: float) -> Self:
         """Return a new measure in which these learnt rows have any ``weight`` instead of 1."""
         check_number("weight", weight, -HEAVIEST, HEAVIEST)
         measure = copy.copy(self).forget(losses)
-        measure._sums = self._plus(measure._sums, losses, weight)
-        return measure
+        return measure._commit(_sums=self._plus(measure._sums, losses, weight))
 
     def merge(self, other: Self) -> Self:
         """Add the rows of another measure on the same models, in place."""
@@ -100,8 +97,7 @@ class GibbsMeasure(Estimator):
             raise ValueError(
                 f"Cannot merge measures on {self.n_models_} and {other.n_models_} models."
             )
-        self._sums = _exact.join(self._sums, other._sums)
-        return self
+        return self._commit(_sums=_exact.join(self._sums, other._sums))
 
     def sample(self, n: int = 1, random_state: Any = None) -> Array:
         """Draw ``n`` models, and return their column numbers."""
@@ -170,7 +166,7 @@ class GibbsMeasure(Estimator):
         return {"_sums": self._sums}
 
     def _restore(self, saved: Saved) -> None:
-        self._sums = saved["_sums"]
+        self._commit(_sums=saved["_sums"])
 
     def _check_state(self) -> None:
         _exact.require_shape("losses", self._sums, (1 + self.n_models_,))

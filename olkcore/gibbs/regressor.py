@@ -2,12 +2,11 @@
 
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import RegressorMixin
 
-from olkcore._base.checks import Array
-from olkcore.gibbs._batch import check_targets
+from olkcore._base.estimator import Saved
 from olkcore.gibbs._model import GibbsModel
+from olkcore.gibbs._targets import Quantity
 
 
 class GibbsRegressor(RegressorMixin, GibbsModel):
@@ -99,8 +98,7 @@ class GibbsRegressor(RegressorMixin, GibbsModel):
 
         With ``scale="auto"`` the first call fixes the scale, and warns if it has under 200 rows.
         """
-        batch = self._check_batch(X, y, sample_weight, fresh=not self.__sklearn_is_fitted__())
-        return self._adopt(self._partial_fit(X, batch))
+        return self._partial_fit(X, y, sample_weight, self._current_targets())
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         r"""Return the mean prediction for each row.
@@ -115,20 +113,8 @@ class GibbsRegressor(RegressorMixin, GibbsModel):
         means, spreads = self._scores(X, return_std)
         return (means, spreads) if return_std else means
 
-    def _check_y(self, y: Any, weights: Array) -> tuple[Array, Array]:
-        return check_targets(y, len(weights)), weights
+    def _new_targets(self) -> Quantity:
+        return Quantity()
 
-    def _tokens(self, y: Array) -> list[bytes]:
-        return (y + 0.0).astype("<f8").view("V8").tolist()
-
-    def _targets(self, y: Array) -> tuple[Array, Array]:
-        return y[:, None], np.array([len(y)])
-
-    def _report(self, values: Array) -> Array:
-        return values[..., 0]
-
-    def _shape_weights(self, weights: Array) -> Array:
-        return weights[..., 0, :]
-
-    def _absorb(self, other: Self) -> None:
-        self._add_sums(other._sums, other._counts)
+    def _restored_targets(self, saved: Saved) -> Quantity:
+        return Quantity()

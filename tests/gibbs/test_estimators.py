@@ -109,7 +109,8 @@ def test_the_ledger_names_an_unknown_row_and_changes_nothing(rows, labels, weigh
 def test_a_ledger_that_has_split_and_shrunk_is_as_new():
     rows = np.random.default_rng(1).standard_normal((9000, 1))
     model = GibbsRegressor(None, scale=1).fit(rows, rows[:, 0]).forget(rows[50:], rows[50:, 0])
-    assert model._tags == GibbsRegressor(None, scale=1).fit(rows[:50], rows[:50, 0])._tags
+    new = GibbsRegressor(None, scale=1).fit(rows[:50], rows[:50, 0])
+    assert model._state.ledger == new._state.ledger
 
 
 def test_a_class_goes_with_its_last_row():

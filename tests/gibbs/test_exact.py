@@ -62,10 +62,10 @@ def test_the_sums_equal_a_big_integer_oracle(seed):
     model, held = live_through(rng, lambda: GibbsRegressor(None, scale=1), X, y, weights)
     rounded = np.rint(np.column_stack([np.ones(len(held)), X[held]]) * 2.0**36) / 2.0**36
     inputs, targets, c = rational(rounded) / 64, rational(y[held]), rational(weights[held])
-    assert (value(model._sums["inputs_inputs"]) == (inputs.T * c) @ inputs).all()
-    assert (value(model._sums["targets_inputs"])[0] == (targets * c) @ inputs).all()
-    assert value(model._sums["targets_squared"])[0] == (targets * c) @ targets
-    assert (value(model._sums["columns"])[2] == c @ rational(X[held]) ** 2).all()
+    assert (value(model._state.sums["inputs_inputs"]) == (inputs.T * c) @ inputs).all()
+    assert (value(model._state.sums["targets_inputs"])[0] == (targets * c) @ inputs).all()
+    assert value(model._state.sums["targets_squared"])[0] == (targets * c) @ targets
+    assert (value(model._state.sums["columns"])[2] == c @ rational(X[held]) ** 2).all()
 
 
 @pytest.mark.parametrize("seed", range(15))
