@@ -8,7 +8,7 @@ from book._ext.runtime import LAYER_1
 
 ROOT = Path(__file__).parents[1]
 #: These need matplotlib or anywidget. A page never imports them.
-NEED_MORE = {"picture", "style", "_still", "_widgets"}
+NEED_MORE = {"curve", "picture", "style", "_still", "_widgets"}
 
 
 def test_layer_1_imports_only_numpy_and_itself():

@@ -41,9 +41,9 @@ def info(saved: str, as_json: bool) -> None:
 
 
 def _facts(name: str, parameters: list[str], saved: dict[str, Any]) -> dict[str, Any]:
-    gibbs = (
-        summarise(name, saved) if KINDS.get(name) == "gibbs" and "n_features_in_" in saved else {}
-    )
+    gibbs = {}
+    if KINDS.get(name) == "gibbs" and "n_features_in_" in saved:
+        gibbs = summarise(name, saved)
     facts = {
         "estimator": name,
         "model": KINDS.get(name),

@@ -48,9 +48,7 @@ def predict(
                 if y is not None:
                     loss += np.sum(y != predicted if classes else (y - predicted) ** 2)
                 columns = [[record.verbatim(j) for record in records] for j in kept]
-                columns.append(
-                    [spellings.get(value) or repr(value) for value in predicted.tolist()]
-                )
+                columns.append([spellings.get(p) or repr(p) for p in predicted.tolist()])
                 if scores:
                     columns += [[f"{x:.6g}" for x in column] for column in _scores(model, X).T]
                 yield zip(*columns, strict=True)

@@ -2,14 +2,23 @@
 
 import functools
 import warnings
+from importlib import import_module
 from typing import Any
 
 import click
 
 from olkcore import __version__
-from olkcore.cli import console, evaluate, fit, forget, info, predict, suspects
+from olkcore.cli import console
 
-_ALL = [evaluate.evaluate, fit.fit, predict.predict, forget.forget, suspects.suspects, info.info]
+#: Each is in the module of its name, which is imported only when it is needed.
+COMMANDS = {
+    "evaluate": "Measure a model's error on a file.",
+    "fit": "Learn a file and save the model.",
+    "predict": "Predict each row of a file, as CSV.",
+    "forget": "Remove rows from a saved gibbs model.",
+    "suspects": "List the rows most likely to be mislabelled.",
+    "info": "Describe a saved model.",
+}
 
 
 class Program(click.Group):
@@ -18,6 +27,16 @@ class Program(click.Group):
             console.take_over()
         options["windows_expand_args"] = False  # or --missing "*" would become names of files
         return super().main(args, *more, **options)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return vars(import_module(f"olkcore.cli.{name}"))[name] if name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         warn_once = functools.cache(console.warn)
@@ -38,7 +57,7 @@ class Program(click.Group):
             raise click.ClickException(str(error) or "The machine is out of memory.") from error
 
 
-@click.group(cls=Program, commands=_ALL, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="olk")
 def main() -> None:
     """Learn from a table, predict with the model, and make it forget.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,18 @@ from olkcore.io import models, tables
 _FLAGS = {"header=False": "--no-header", "regression=True": "--model gibbs --regression"}
 
 
-def progress(doing: str, total: float) -> tqdm:
+def _progress(doing: str, total: float) -> tqdm:
     """Return a bar that appears on a terminal after a second, and leaves no trace."""
     shape = "{desc} {percentage:3.0f}% |{bar:30}| {remaining} left"
     return tqdm(desc=doing, total=total, bar_format=shape, delay=1, leave=False, disable=None)
+
+
+def tracked(parts: Iterable[Any], doing: str, n_rows: int) -> Iterator[Any]:
+    """Show the progress through tuples that each start with some rows."""
+    with _progress(doing, n_rows) as bar:
+        for part in parts:
+            yield part
+            bar.update(part[0].shape[0])
 
 
 def load_model(path: str) -> Any:
@@ -41,7 +49,7 @@ def open_data(path: str, model: Any = None, **options: Any) -> Iterator[tables.R
         like = tables.Encoding.from_dict(model.encoding_)
     elif model is not None:
         like = tables.Encoding.of_numbers(model, options["target"], options["index_base"])
-    bar = progress("Checking", 1.0)
+    bar = _progress("Checking", 1.0)
     options |= {"spell": _as_flag, "progress": lambda share: bar.update(share - bar.n)}
     with bar, tables.open_table(path, like, **options) as reader:
         bar.close()
@@ -81,13 +89,11 @@ def batches(
     import pandas as pd
 
     is_boolean = getattr(model, "classes_", np.empty(0)).dtype == bool
-    with progress(doing, reader.n_rows) as bar:
-        for batch in reader.batches(shuffle_seed):
-            X, y = batch[:2]
-            if hasattr(model, "feature_names_in_"):
-                values = X if isinstance(X, np.ndarray) else X.toarray()
-                X = pd.DataFrame(values, columns=model.feature_names_in_)
-            if is_boolean and y is not None and np.isin(y, ["False", "True"]).all():
-                y = y == "True"
-            yield batch._replace(X=X, y=y)
-            bar.update(len(batch.lines))
+    for batch in tracked(reader.batches(shuffle_seed), doing, reader.n_rows):
+        X, y = batch[:2]
+        if hasattr(model, "feature_names_in_"):
+            values = X if isinstance(X, np.ndarray) else X.toarray()
+            X = pd.DataFrame(values, columns=model.feature_names_in_)
+        if is_boolean and y is not None and np.isin(y, ["False", "True"]).all():
+            y = y == "True"
+        yield batch._replace(X=X, y=y)

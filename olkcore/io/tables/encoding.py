@@ -154,7 +154,7 @@ class Encoding:
         if self.prepare not in PREPARATIONS or None in self.spellings:
             return False
         if self.format == "libsvm":
-            has_scale = self.prepare != "scaled" or np.shape(self.scale) == (self.n_features,)
+            has_scale = self.prepare != "scaled" or getattr(self.scale, "size", 0) == self.width
             return has_scale and self.index_base in (0, 1) and 0 < self.width <= MAX_INDEX + 1
         return self.width > 0 and all(column._is_whole(self.prepare) for column in self.columns)
 

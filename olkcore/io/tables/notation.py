@@ -62,7 +62,9 @@ class Notation:
 
     def _check_amounts(self, account: Account) -> None:
         if huge := self._first_huge:
-            problem = f"{self._column} has {quote(huge.text)}, beyond the limit of ±{LARGEST:g}."
+            problem = (
+                f"{self._column} has {quote(huge.text)}, not a finite number within ±{LARGEST:g}."
+            )
             raise TableError(huge.line, problem, "Correct the cell, or declare it with {missing}.")
         # A bare number may stand among dollars, but among percentages 5 could be 5% or 500%.
         amounts = sorted(cell for unit, cell in self.units.items() if unit or "%" in self.units)

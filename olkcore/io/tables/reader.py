@@ -45,7 +45,6 @@ class Reader(ABC):
     n_rows = 0
     _n_bytes: int  # that all the features take
     _is_unlabelled: Callable[[str], bool] | None = None  # set if such rows are skipped
-    _most_rows = limits.BATCH_ROWS  # in a batch, so that its cells and its features fit anywhere
 
     def __init__(
         self, source: Source, account: Account, options: Options, like: Encoding | None
@@ -54,6 +53,7 @@ class Reader(ABC):
         self._source = source
         self._options = options
         self._like = like
+        self._most_rows = limits.BATCH_ROWS  # in a batch
         self._survey()
 
     def find(self, names: Sequence[str]) -> list[int]:
