@@ -14,9 +14,8 @@ from olkcore.cli.recipes import RECIPES, start, warn_if_sorted
 from olkcore.cli.writing import check_output, file_output
 
 
-@click.command(params=[flags.data, flags.target, *flags.learning, *flags.columns, *flags.reading])
+@click.command(params=[flags.data, *flags.learning, *flags.columns, *flags.reading, flags.as_json])
 @click.option("--plot", type=flags.PATH, metavar="FILE", help="Draw the curve: PNG, SVG or PDF.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def evaluate(
     data: str, kind: str | None, shuffle: bool, plot: str | None, as_json: bool, **given: Any
 ) -> None:

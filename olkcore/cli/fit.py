@@ -31,9 +31,7 @@ _RESUME = click.Option(
 )
 
 
-@click.command(
-    params=[_DATA, _OUTPUT, flags.target, *flags.learning, _RESUME, *flags.columns, *flags.reading]
-)
+@click.command(params=[_DATA, _OUTPUT, *flags.learning, _RESUME, *flags.columns, *flags.reading])
 def fit(
     data: str | None, output: str | None, resume: str | None, kind: str | None, **given: Any
 ) -> None:

@@ -6,7 +6,6 @@ from click import Argument, Choice, IntRange, Option
 
 from olkcore.cli.recipes import RECIPES
 
-MODELS = tuple(RECIPES)
 PATH = os.path.expanduser  # which the shells of Windows leave undone
 
 data = Argument(["data"], type=PATH)
@@ -33,9 +32,10 @@ def output(metavar: str, meaning: str) -> Option:
 
 csv_output = output("FILE", "Write the CSV here instead of to standard output.")
 learning = [
+    target,
     Option(
         ["--model", "kind"],
-        type=Choice(MODELS, case_sensitive=False),
+        type=Choice(RECIPES, case_sensitive=False),
         help="auto needs no tuning; pa and pam are linear; oks learns a kernel's width; robust "
         "resists wrong labels; gibbs can forget rows and predict quantities.  [default: auto]",
     ),

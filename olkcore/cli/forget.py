@@ -77,5 +77,5 @@ def _warn_of_traces(model: Any, encoding: tables.Encoding) -> None:
         warn(
             f"The remaining rows would have chosen another scale for {name}: {better[j]:g} instead "
             f"of {model.scale_[j]:g} ({counted(len(moved), 'such column')} in all). The scale is "
-            "the one trace of the forgotten rows. To remove it, fit again on the remaining rows."
+            "a trace of the forgotten rows. To remove it, fit again on the remaining rows."
         )

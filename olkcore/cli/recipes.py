@@ -63,7 +63,7 @@ def start(
         model = getattr(olkcore, str(recipe.variant) if is_variant else recipe.estimator)()
         if "random_state" in model.get_params():
             chosen.setdefault("random_state", seed)
-        if kind == "robust" and landmarks_for(reader.n_rows) and chosen.get("kernel") != "linear":
+        if kind == "robust" and chosen.get("kernel") != "linear":
             _use_landmarks(chosen, reader.n_rows)
         apply_settings(model, chosen, reader.encoding.spellings)
         if kind == "gibbs" and model.scale == "auto":
@@ -72,12 +72,9 @@ def start(
 
 
 def _use_landmarks(chosen: dict[str, Any], n_rows: int) -> None:
-    if "n_components" not in chosen:
-        chosen["n_components"] = landmarks_for(n_rows)
-        say(
-            f"Beyond {EXACT_ROWS:,} rows the kernel is approximated with {chosen['n_components']} "
-            "features. For the exact one, pass --set n_components=None."
-        )
+    if "n_components" not in chosen and (n := landmarks_for(n_rows)):
+        chosen["n_components"] = n
+        say(f"Beyond {EXACT_ROWS:,} rows, {n} landmarks are used unless n_components=None is set.")
 
 
 def _declare_scale(model: Any, reader: tables.Reader) -> None:

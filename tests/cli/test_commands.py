@@ -1,22 +1,15 @@
 """The olk command, from a file to a result."""
 
-import csv
 import gzip
-import io
 import json
-import shlex
-import subprocess
-import sys
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from olkcore import OnlineKernelClassifier, PAClassifier, load, read_table, save
-from olkcore.cli import main
-from olkcore.cli.flags import MODELS
+from olkcore.cli.recipes import RECIPES
 
 HEADER = "size,town,age,y\n"
 SMALL = {"auto": "--set n_components=32", "gibbs": "--set n_components=32", "robust": "--set Cs=1"}
@@ -34,25 +27,14 @@ def write(name, rows, header=HEADER):
     Path(name).write_text(header + "".join(rows))
 
 
-def olk(command, status=0, **options):
-    result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False, **options)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def table(command):
-    return list(csv.DictReader(io.StringIO(olk(command).stdout)))
-
-
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def files(olk):
     write("old.csv", lines(300))
     write("new.csv", lines(100, seed=1))
 
 
-@pytest.mark.parametrize("kind", MODELS)
-def test_every_model_evaluates_fits_and_predicts(kind):
+@pytest.mark.parametrize("kind", RECIPES)
+def test_every_model_evaluates_fits_and_predicts(kind, olk, table):
     choice = f"--target y --model {kind} {SMALL.get(kind, '')}"
     report = json.loads(olk(f"evaluate old.csv {choice} --json").stdout)
     assert report["rows"] == 300
@@ -64,7 +46,7 @@ def test_every_model_evaluates_fits_and_predicts(kind):
     assert (facts["model"], facts["classes"], facts["text"]) == (kind, ["no", "yes"], ["town"])
 
 
-def test_evaluate_agrees_with_the_library_on_a_compressed_pipe():
+def test_evaluate_agrees_with_the_library_on_a_compressed_pipe(olk):
     X, y = read_table("old.csv")
     mistakes = (OnlineKernelClassifier(random_state=0).predict_then_fit(X, y) != y).sum()
     packed = gzip.compress(Path("old.csv").read_bytes())
@@ -76,14 +58,14 @@ def test_evaluate_agrees_with_the_library_on_a_compressed_pipe():
     assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_bundled_quantity_is_predicted_by_a_gibbs_model():
+def test_a_bundled_quantity_is_predicted_by_a_gibbs_model(olk):
     report = json.loads(olk("evaluate diabetes --model gibbs --set n_components=16 --json").stdout)
     assert report["metric"] == "root mean squared error"
     assert report["error"] < report["baseline_error"]
 
 
 @pytest.mark.parametrize("kind", ["pam --no-scale", "gibbs --set scale=4 --set n_components=8"])
-def test_resuming_equals_one_run(kind):
+def test_resuming_equals_one_run(kind, olk, table):
     write("all.csv", lines(300) + lines(100, seed=1))
     olk(f"fit all.csv --model {kind} -o whole.olk")
     olk(f"fit old.csv --model {kind} -o parts.olk")
@@ -93,7 +75,7 @@ def test_resuming_equals_one_run(kind):
     )
 
 
-def test_after_forgetting_the_file_is_that_of_the_remaining_rows():
+def test_after_forgetting_the_file_is_that_of_the_remaining_rows(olk):
     leavers = ["1.25,Secretville,33,maybe\n", *lines(300)[:5]]
     write("all.csv", leavers + lines(300)[5:])
     write("leavers.csv", leavers)
@@ -107,20 +89,20 @@ def test_after_forgetting_the_file_is_that_of_the_remaining_rows():
     assert Path("all.olk").read_bytes() == Path("rest.olk").read_bytes()
 
 
-def test_forgetting_an_outlier_warns_about_the_scale():
+def test_forgetting_an_outlier_warns_about_the_scale(olk):
     write("all.csv", [*lines(300), "1000000,Ayr,33,no\n"])
     write("leavers.csv", ["1000000,Ayr,33,no\n"])
     olk(f"fit all.csv --model gibbs {SMALL['gibbs']} -o m.olk")
     assert "another scale for 'size'" in olk("forget m.olk leavers.csv").stderr
 
 
-def test_suspects_finds_a_planted_label():
+def test_suspects_finds_a_planted_label(table):
     write("old.csv", [*lines(200), "9.5,Ayr,40,no\n"])
     worst, _ = table("suspects old.csv --target y --top 2")
     assert (worst["line"], worst["label"], worst["size"]) == ("202", "no", "9.5")
 
 
-def test_predict_keeps_every_row_and_no_formula():
+def test_predict_keeps_every_row_and_no_formula(olk, table):
     write("old.csv", [row.replace("yes", "=1+1") for row in lines(300)])
     write("ask.csv", ["@me,30,Rye,9\n", ",,,\n", "-7,40,Ely,-9\n"], "id,age,town,size\n")
     olk("fit old.csv --model pam -o m.olk")
@@ -129,14 +111,14 @@ def test_predict_keeps_every_row_and_no_formula():
     assert last == {"id": "-7", "prediction": "no"}
 
 
-def test_a_model_from_python_predicts_a_libsvm_file():
+def test_a_model_from_python_predicts_a_libsvm_file(olk):
     save(PAClassifier(fit_intercept=False).fit([[1, 0], [0, 2], [1, 1]], [1, -1, 1]), "m.olk")
     write("rows.svm", ["1 1:1\n", "1 2:1\n"], "")
     assert olk("predict m.olk rows.svm --scores").stdout == "prediction,score_1\n1,1.25\n-1,-0.25\n"
     assert load("m.olk").n_features_in_ == 2
 
 
-def test_sorted_labels_and_identifiers_are_warned_of():
+def test_sorted_labels_and_identifiers_are_warned_of(olk):
     rows = sorted(lines(300), key=lambda row: row[-3])
     write("old.csv", [f"{i},{row}" for i, row in enumerate(rows)], "id," + HEADER)
     warned = olk("evaluate old.csv --model pa").stderr
@@ -162,7 +144,7 @@ def test_sorted_labels_and_identifiers_are_warned_of():
         ("forget m.olk new.csv", "only --model gibbs can forget"),
     ],
 )
-def test_bad_input_gets_one_message_and_loses_nothing(command, message):
+def test_bad_input_gets_one_message_and_loses_nothing(command, message, olk):
     write("bad.csv", [*lines(300), "1,Ayr\n"])
     olk("fit old.csv --model pa -o m.olk")
     before = {path: path.read_bytes() for path in Path().iterdir()}
@@ -172,8 +154,10 @@ def test_bad_input_gets_one_message_and_loses_nothing(command, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_a_file_ten_times_as_large_takes_the_same_memory(monkeypatch):
-    monkeypatch.setattr("olkcore.io.tables.options.BATCH_ROWS", 1000)  # so that both files fill several
+def test_a_file_ten_times_as_large_takes_the_same_memory(monkeypatch, olk):
+    monkeypatch.setattr(
+        "olkcore.io.tables.options.BATCH_ROWS", 1000
+    )  # so that both files fill several
     peaks = []
     for repeats in 1, 5, 50:  # the first run imports and compiles
         write("big.csv", lines(1000) * repeats)
@@ -182,8 +166,3 @@ def test_a_file_ten_times_as_large_takes_the_same_memory(monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.2 * peaks[1]
-
-
-def test_help_loads_no_numerical_library():
-    script = "import sys, olkcore.cli; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import re
 
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from olkcore import PAClassifier, read_table
+from olkcore import PAClassifier
 from olkcore.io.tables import options
 
 CLEAN = "size,town,age,y\n1.5,Ayr,30,no\n2.25,Köln,,yes\n-3.5,Ayr,41,NA\n4.75,Ely,52,yes\n"
@@ -41,14 +40,9 @@ SAVED_AS = {
 pytestmark = pytest.mark.filterwarnings("ignore:.*The label 'NA'")
 
 
-def read(content, *arguments, **settings):
-    data = content if isinstance(content, bytes) else content.encode()
-    return read_table(io.BytesIO(data), *arguments, **settings)
-
-
 @pytest.mark.parametrize("how", SAVED_AS)
 @pytest.mark.parametrize("batch", [1, 4096])
-def test_every_way_of_saving_gives_the_same_rows(how, batch, monkeypatch):
+def test_every_way_of_saving_gives_the_same_rows(how, batch, monkeypatch, read):
     monkeypatch.setattr(options, "BATCH_ROWS", batch)
     X, y = read(SAVED_AS[how])
     assert_array_equal(X, ROWS)
@@ -80,7 +74,7 @@ def test_every_way_of_saving_gives_the_same_rows(how, batch, monkeypatch):
         ("1 4294967296:1\n", "line 1: .*above the limit"),
     ],
 )
-def test_a_fault_is_named_with_its_line(content, message):
+def test_a_fault_is_named_with_its_line(content, message, read):
     with pytest.raises(ValueError, match=message):
         read(content)
 
@@ -95,19 +89,19 @@ def test_a_fault_is_named_with_its_line(content, message):
     ],
     ids=["line", "columns", "classes", "categories"],
 )
-def test_the_limits(make, message):
+def test_the_limits(make, message, read):
     with pytest.raises(ValueError, match=message):
         read(make())
 
 
-def test_a_column_s_kind_does_not_depend_on_the_batch(monkeypatch):
+def test_a_column_s_kind_does_not_depend_on_the_batch(monkeypatch, read):
     monkeypatch.setattr(options, "BATCH_ROWS", 2)
     with pytest.warns(UserWarning, match="mixes numbers"):
         table = read("code,y\n01,u\n1,v\nA,u\nB,v\nC,u\n")
     assert table.feature_names == ["code=01", "code=1", "code=A", "code=B", "code=C"]
 
 
-def test_later_files_are_matched_by_name_and_may_have_new_categories():
+def test_later_files_are_matched_by_name_and_may_have_new_categories(read):
     first = read(CLEAN, "y")
     X, y = read("id,AGE,town,size\n7,9,Rye,1\n8,,Ely,2\n", like=first.encoding)
     assert_array_equal(X, [[1, 0, 0, 0, 9], [2, 0, 1, 0, np.nan]])
@@ -116,29 +110,29 @@ def test_later_files_are_matched_by_name_and_may_have_new_categories():
         read("town,size\nEly,2\n", like=first.encoding)
 
 
-def test_scaling_fills_and_flags_the_gaps():
+def test_scaling_fills_and_flags_the_gaps(read):
     X, _ = read(CLEAN, prepare="scaled", drop="town")
     ages = np.array([30, 41, 52])
     assert_allclose(X[[0, 2, 3], 1], (ages - ages.mean()) / ages.std())
     assert X[1, 1:].tolist() == [0, 1]
 
 
-def test_a_hashed_encoding_holds_nothing_of_the_rows():
+def test_a_hashed_encoding_holds_nothing_of_the_rows(read):
     other = "size,town,age,y\n9,Rye,1,no\n8,Rye,2,yes\n7,Rye,3,NA\n"
     assert read(CLEAN, prepare="hashed").encoding == read(other, prepare="hashed").encoding
 
 
-def test_amounts_and_declared_gaps():
+def test_amounts_and_declared_gaps(read):
     X, _ = read('a,b,y\n"$1,200.50",12%,u\n($3.25),-999,v\n', missing="-999")
     assert_array_equal(X, [[1200.5, 0.12], [-3.25, np.nan]])
 
 
-def test_the_three_row_stream_from_a_libsvm_file():
+def test_the_three_row_stream_from_a_libsvm_file(read):
     X, y = read("+1 1:1\n-1 2:2 # a comment\n\n+1 1:1 2:1\n")
     assert_allclose(PAClassifier(fit_intercept=False).fit(X, y).coef_, [[1.25, -0.25]])
 
 
-def test_the_index_base_is_one_for_the_whole_file(monkeypatch):
+def test_the_index_base_is_one_for_the_whole_file(monkeypatch, read):
     monkeypatch.setattr(options, "BATCH_ROWS", 1)
     lines = "1 0:1 2:3\n-1 2:3\n"
     assert read(lines).X.toarray().tolist() == [[1, 0, 3], [0, 0, 3]]

@@ -38,7 +38,3 @@ class Account:
     def words(self, problem: str, remedy: str) -> str:
         remedy = re.sub(r"{(.+?)}", lambda option: self.spell(option[1]), remedy)
         return f"{problem} {remedy}".rstrip()
-
-    def describe(self, error: TableError) -> str:
-        place = f"{self.file}, line {error.line}" if error.line else self.file
-        return f"{place}: {self.words(error.problem, error.remedy)}"

@@ -84,7 +84,7 @@ class DelimitedReader(Reader):
 
     def _survey_later_file(self, taught: list[Column]) -> None:
         tallies = {
-            j: Tally(self.names[j], self._options.missing, column, count=False)
+            j: Tally(self.names[j], self._options, column)
             for j, column in zip(self._places, taught, strict=True)
             if column.kind == "number" or column.categories
         }
@@ -96,10 +96,7 @@ class DelimitedReader(Reader):
         self.encoding = self._encoding("csv")
 
     def _survey_first_file(self) -> None:
-        count = self._options.prepare != "hashed"
-        tallies = {
-            j: Tally(self.names[j], self._options.missing, None, count) for j in self._places
-        }
+        tallies = {j: Tally(self.names[j], self._options, None) for j in self._places}
         self._tally(tallies)
         forced = self.find(self._options.text)
         kinds = {j: "text" if j in forced else t.kind(self.account) for j, t in tallies.items()}
@@ -110,7 +107,8 @@ class DelimitedReader(Reader):
                 problem = f"Column {quote(self.names[j])} looks like an identifier."
                 self.account.warn(problem, "It says nothing of new rows: leave it out with {drop}.")
         self._settle_notation()
-        texts = {j: tallies[j] for j in self._places if kinds[j] == "text" and count}
+        is_hashed = self._options.prepare == "hashed"
+        texts = {j: tallies[j] for j in self._places if kinds[j] == "text" and not is_hashed}
         scales = self._second_pass(texts)
 
         layout = self._layout

@@ -39,8 +39,8 @@ class Head:
             if any(record.cells):
                 self.records.append(record)
         self.rows = [record.cells for record in self.records]
-        widths = Counter(len(cells) for cells in self.rows if not cells[0].startswith("#"))
-        widths = widths or Counter(map(len, self.rows[:1]))
+        plain = [cells for cells in self.rows if not cells[0].startswith("#")]
+        widths = Counter(map(len, plain or self.rows[:1]))
         self.width = max(widths, key=lambda width: (widths[width], width), default=1)
 
         inputs = like.inputs if like else []
@@ -60,10 +60,10 @@ class Head:
         like = self._like
         shapes = like.shapes if like and like.separator == self.separator else []
         is_known = self.width in map(len, shapes)
-        has_names = self.named is not None
         if self.width == 1 and not (self.named is not None and len(self.rows[self.named]) == 1):
-            return False, is_known and share == 1, False, 0, share
-        return has_names, is_known, self.separator != " ", len(even), share
+            are_categories = bool(sample) and self._categories.issuperset(sample)
+            return False, are_categories or (is_known and share == 1), False, 0, share
+        return self.named is not None, is_known, self.separator != " ", len(even), share
 
     def top(self) -> tuple[int, bool]:
         """Return the index of the table's first record, and whether that is a header."""
@@ -139,7 +139,7 @@ class Head:
         if 0 in numeric:
             is_lone_word = self._is_lone(cells) and is_word(cells[0])
             return is_lone_word or is_comment(self.records[at])
-        lacks_labels = self._like is not None and self.width < len(self._like.columns)
+        lacks_labels = self._like and max(map(length, self.rows)) < len(self._like.columns)
         return self._is_lone(cells) and not lacks_labels and not self._recurs(at, 0)
 
     def _recurs(self, at: int, j: int) -> bool:

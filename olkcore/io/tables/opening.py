@@ -31,7 +31,7 @@ _FOREIGN = {
     "a Markdown table": r"(.*\n){0,5}?.*\|.*\n[| :]*+-{3}[-+| :]*\r?\n",
     "a fastText file": r"__label__[^\s,;]+ ",
     "a Vowpal Wabbit file": r"[-+\d.:, ]*+'?\w*+ ?\|\w*( [A-Za-z_]\w*:[-+.\d]|( \d+:[.\d]+){2})"
-    r"|[-+\d.]+ \|[A-Za-z]\w* \w",
+    r"|([-+\d.]+ ){1,3}('\w+)?\|[A-Za-z]\w* \w",
     "a libffm file": r"[-+\d.]+(\s(?!\d\d?:\d\d:\d\d)\d+:\d+:[-+.\de]+)+\s*\n",
     "a LIBSVM or LIBLINEAR model": r"(svm|solver)_type \w+\s*\n",
 }
@@ -62,7 +62,8 @@ def open_table(
             text = Source(file, chosen.text_encoding, taught, progress)
             yield _survey(text, account, chosen, like)
     except TableError as error:
-        error.args = (account.describe(error),)
+        place = f"{account.file}, line {error.line}" if error.line else account.file
+        error.args = (f"{place}: {account.words(error.problem, error.remedy)}",)
         raise
 
 
@@ -92,7 +93,7 @@ def _survey(source: Source, account: Account, options: Options, like: Encoding |
             remedy = "There, {" + name + "} has no meaning. If that guess is wrong, pass {format}."
             raise TableError(None, f"This is in {found.upper()} format.", remedy)
     reader = make_reader(source, account, options, like and dataclasses.replace(like, format=found))
-    if found != guess and not like:
+    if not like and (found != guess or options.separator):
         reader.encoding = dataclasses.replace(reader.encoding, format_given=True)
     return reader
 

@@ -32,7 +32,7 @@ class Options:
     prepare: str = "raw"
     drop: Sequence[str] = ()
     text: Sequence[str] = ()
-    missing: Sequence[str] = ()
+    missing: Sequence[str] = ()  # with those that an earlier file declared
     skip_unlabelled: bool = False
     regression: bool | None = None
     format: str | None = None

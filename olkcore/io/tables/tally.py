@@ -13,7 +13,7 @@ from olkcore.io.tables.account import Account, TableError
 from olkcore.io.tables.cells import MISSING, Cell, category, clean, is_declared, tabulate
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.notation import Notation
-from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_CATEGORIES
+from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_CATEGORIES, Options
 
 SAMPLE = 200  # cells kept from the top of each column
 FEW = 20  # different values, up to which numbers may well be codes
@@ -29,21 +29,19 @@ class Tally:
     """What has been seen of one column, in memory that does not grow with the file.
 
     ``taught`` is the column as an earlier file had it. A word is then a cell that it has no place
-    for. With ``count``, all categories are counted.
+    for.
     """
 
-    def __init__(
-        self, name: str, missing: Sequence[str], taught: Column | None, count: bool
-    ) -> None:
+    def __init__(self, name: str, options: Options, taught: Column | None) -> None:
         self.name = name
-        self.notation = Notation(name, missing, taught)
+        self.notation = Notation(name, options.missing, taught)
         self.n_numbers = self.n_words = self.n_gaps = 0
         self.first_number: Cell | None = None
         self.first_word: Cell | None = None
         self.first_gap: Cell | None = None
         self.texts: Counter[str] = Counter()  # of the cells that are not numbers
-        self._missing = missing
-        self._count = count
+        self._missing = options.missing
+        self._count = taught is None and options.prepare != "hashed"  # all the categories
         self._categories = set(taught.categories or ()) if taught else set()
         self._column = f"Column {quote(name)}"
         self._sample: list[str] = []

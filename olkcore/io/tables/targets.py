@@ -13,7 +13,7 @@ from olkcore._base.wording import listed, quote
 from olkcore.io.numerals import is_number, number, whole_number
 from olkcore.io.tables.account import Account, TableError
 from olkcore.io.tables.cells import MISSING, Cell, clean, distinct, is_declared, tabulate
-from olkcore.io.tables.encoding import Encoding
+from olkcore.io.tables.encoding import Column, Encoding
 from olkcore.io.tables.options import MAX_CLASSES, Options
 from olkcore.io.tables.tally import FEW, Tally
 
@@ -34,7 +34,7 @@ class Target:
     labels: list[str]  # the spelling of each class, the model's included
 
     def __init__(self, name: str, options: Options, like: Encoding | None) -> None:
-        self.tally = Tally(name, options.missing, like.target if like else None, count=False)
+        self.tally = Tally(name, options, (like and like.target) or Column(name, "target"))
         self.counts: Counter[Any] = Counter()  # by class
         self._missing = options.missing
         self._like = like
