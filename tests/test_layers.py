@@ -27,6 +27,8 @@ RANKS = [
 RANK = {folder: rank for rank, folders in enumerate(RANKS) for folder in folders}
 #: The names of a named tuple's methods, and of the folder that every other builds on.
 NOT_PRIVATE = {"_replace", "_asdict", "_fields", "_base"}
+#: Private names in other packages: the standard library documents one, and numba has no other way.
+NOT_OURS = {"os._exit", "compiled._cache"}
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text("utf-8"))
     for path in ROOT.glob("olkcore/**/*.py")
@@ -91,7 +93,7 @@ def foreign_privates(module, tree):
     for node in ast.walk(tree):
         name = ""
         if isinstance(node, ast.Attribute) and not is_own(node):
-            name = "" if ast.unparse(node) == "os._exit" else node.attr
+            name = "" if ast.unparse(node) in NOT_OURS else node.attr
         elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("attr"):
             name = getattr(node.args[1], "value", "")
         if is_private(str(name)) and name not in defined:
