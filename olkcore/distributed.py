@@ -1,31 +1,52 @@
 """Fitting on Dask collections, one partition at a time."""
 
+import contextlib
 import copy
-import functools
-from collections.abc import Callable, Sequence
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
 from olkcore._base.checks import Array
+from olkcore._base.estimator import copy_state
 from olkcore._base.extras import import_extra
 from olkcore._base.inputs import check_weights
 from olkcore._base.labels import check_labels, merge_classes
-from olkcore._base.online import OnlineClassifier, OnlineTraining
-from olkcore.gibbs._model import GibbsModel
-from olkcore.gibbs._scale import add_moments
+from olkcore._base.training import (
+    NOTHING_TO_LEARN,
+    MergeableTraining,
+    Training,
+    can_train,
+    start_training,
+)
 
-NOTHING = "There is nothing to learn from: X has no rows, or every weight is zero."
+#: Dask's names for the tasks of a shuffle, whose rows may come in another order at each run.
+_SHUFFLE = re.compile("(disk|p2p|task|simple)shuffle|hashjoinp2p")
 
 
-class Partition(NamedTuple):
+class _Blocks(NamedTuple):
+    """One of ``X``, ``y`` and ``sample_weight``, cut into consecutive rows."""
+
+    name: str
+    blocks: list[Any]  # delayed, or one array in memory
+    sizes: tuple[int, ...] | None  # None until the rows are counted
+    shuffles: frozenset[str] = frozenset()  # the names of those that the rows have been through
+
+
+class _Partition(NamedTuple):
     """Consecutive rows, as delayed values until a task receives them."""
 
     number: int
     X: Any
     y: Any
-    weights: Any
+    weights: Any = None
+
+
+class _LengthError(ValueError):
+    """A partition does not have the number of rows that was expected."""
 
 
 def fit_dask(model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
@@ -44,13 +65,19 @@ def fit_dask(model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
         partitions in order, so more workers do not make it faster.
     X : Dask array or data frame of shape (n_samples, n_features)
     y : Dask array or series, or array-like, of shape (n_samples,)
-        Matched with the rows of ``X`` by position.
+        Matched with the rows of ``X`` by position. It may be partitioned differently.
     sample_weight : as ``y``, optional
 
     Notes
     -----
+    ``set_index``, ``sort_values``, ``shuffle`` and ``merge`` may order the rows differently at
+    each run. After one of them, pass columns of the one frame, as in ``frame[columns]`` and
+    ``frame["y"]``. Anything else is refused, unless that frame was persisted first. Such a frame
+    is computed with all its columns, so drop those that are not needed before the shuffle.
+
     A Gibbs model with ``scale="auto"`` reads the data twice, and an online learner reads ``y``
-    first to find the classes. Call ``persist`` on collections that are costly to compute.
+    first to find the classes. Call ``persist`` on a collection that is costly to compute, or
+    whose rows are drawn without a seed.
 
     Examples
     --------
@@ -62,129 +89,247 @@ def fit_dask(model: Any, X: Any, y: Any, sample_weight: Any = None) -> Any:
     >>> model.digest() == GibbsClassifier(64, random_state=0).fit(X, y).digest()
     True
     """
-    if not isinstance(model, GibbsModel | OnlineClassifier):
+    if not can_train(model):
         raise ValueError(
             f"fit_dask cannot fit a {type(model).__name__}: it needs a Gibbs model, whose sums "
             "can be merged, or an online learner. The robust SVM revisits every row at each "
             "step, so fit it on one machine, with n_components if the rows are many."
         )
-    dask = import_extra("dask", "dask")
-    if not dask.is_dask_collection(X) or getattr(X, "ndim", None) != 2:
+    if not _dask().is_dask_collection(X) or getattr(X, "ndim", None) != 2:
         raise ValueError(
             f"X must be a two-dimensional Dask array or data frame, not this {type(X).__name__}. "
             "For rows in memory, call model.fit."
         )
-    blank = clone(model)
-    blank._check_parameters()
-    X = X.rechunk({1: -1}) if hasattr(X, "chunks") else X
-    blocks = _blocks(X)
-    weights = [None] * len(blocks)
+    if _is_array(X):
+        X = _with_whole_rows(X)
+    rows = _blocks("X", X)
+    columns = [_column("y", y, rows)]
     if sample_weight is not None:
-        weights = _beside(X, sample_weight, "sample_weight")
-    parts = list(map(Partition, range(len(blocks)), blocks, _beside(X, y, "y"), weights))
-    fit = _fit_in_parallel if isinstance(model, GibbsModel) else _fit_in_order
-    model.__dict__ = vars(fit(dask.delayed, blank, parts))
+        columns.append(_column("sample_weight", sample_weight, rows))
+
+    # Counting rows costs a pass, so blocks that may be cut alike are first tried as they are.
+    if all(_may_be_cut_alike(rows, column) for column in columns):
+        try:
+            return _fit(model, X, rows, [column.blocks for column in columns])
+        except _LengthError:
+            pass
+    rows, *columns = _counted([rows, *columns])
+    return _fit(model, X, rows, [_cut_like(rows, column) for column in columns])
+
+
+def _dask() -> Any:
+    return import_extra("dask", "dask")
+
+
+def _is_array(collection: Any) -> bool:
+    return hasattr(type(collection), "chunks")  # a frame may have a column of that name
+
+
+# ---- pairing rows with their labels and weights
+
+
+def _with_whole_rows(X: Any) -> Any:
+    if np.isnan(X.shape[1]):
+        X = X.copy().compute_chunk_sizes()
+    return X.rechunk({1: -1})
+
+
+def _blocks(name: str, collection: Any) -> _Blocks:
+    """Return blocks whose tasks are not optimised, so that ``X`` and ``y`` still share them.
+
+    Optimised apart, each would get a shuffle or a random draw of its own.
+    """
+    shuffles = _shuffles(collection)
+    if _is_array(collection):
+        blocks = list(collection.to_delayed(optimize_graph=False).ravel())
+        sizes = None if np.isnan(collection.shape[0]) else collection.chunks[0]
+        return _Blocks(name, blocks, sizes, shuffles)
+    if not shuffles:
+        collection = collection.simplify()  # reads only the columns needed, and fuses nothing
+    return _Blocks(name, collection.to_delayed(optimize_graph=False), None, shuffles)
+
+
+def _shuffles(collection: Any) -> frozenset[str]:
+    names = {str(key[0]) for key in collection.__dask_graph__() if isinstance(key, tuple)}
+    return frozenset(filter(_SHUFFLE.search, names))
+
+
+def _column(name: str, values: Any, rows: _Blocks) -> _Blocks:
+    """Return ``y`` or the weights in blocks, if their order is known to be that of the rows."""
+    is_lazy = _dask().is_dask_collection(values)
+    if not is_lazy:
+        if np.asarray(values).dtype.kind == "U":
+            check_labels(values, name=name)  # NumPy would make 1 into "1"
+        values = np.asarray(values)
+    if values.ndim != 1:
+        raise ValueError(f"{name} must have one dimension, but it has {values.ndim}.")
+    column = _blocks(name, values) if is_lazy else _Blocks(name, [values], values.shape)
+    if column.shuffles != rows.shuffles:
+        raise ValueError(
+            f"Cannot tell which row of X goes with which of {name}, because they do not come from "
+            "the same shuffle (as in set_index, sort_values or merge). Put them in one frame and "
+            "pass frame[columns] and frame['y'], or call frame.persist() before taking them apart."
+        )
+    return column
+
+
+def _may_be_cut_alike(rows: _Blocks, column: _Blocks) -> bool:
+    if rows.sizes is None or column.sizes is None:
+        return len(rows.blocks) == len(column.blocks)
+    return rows.sizes == column.sizes
+
+
+def _counted(arguments: list[_Blocks]) -> list[_Blocks]:
+    """Return the arguments with their sizes, counting in one pass those that are not known."""
+    count = _dask().delayed(_n_rows)
+    sizes = [argument.sizes or tuple(map(count, argument.blocks)) for argument in arguments]
+    counted = zip(arguments, _dask().compute(*sizes), strict=True)
+    return [argument._replace(sizes=found) for argument, found in counted]
+
+
+def _cut_like(rows: _Blocks, column: _Blocks) -> list[Any]:
+    """Cut a column where the rows are cut. Both have been counted."""
+    assert rows.sizes is not None
+    assert column.sizes is not None
+    if sum(rows.sizes) != sum(column.sizes):
+        raise ValueError(
+            f"X has {sum(rows.sizes)} rows, but {column.name} has {sum(column.sizes)}."
+        )
+    if rows.sizes == column.sizes:
+        return column.blocks
+    edges = np.cumsum([0, *column.sizes])
+    cut = []
+    for start, stop in itertools.pairwise(np.cumsum([0, *rows.sizes])):
+        bounds = edges.clip(start, stop)
+        pieces = []
+        for i in np.flatnonzero(np.diff(bounds)):
+            wanted = slice(*(bounds[i : i + 2] - edges[i]).tolist())
+            pieces.append(_piece(column.blocks[i], column.sizes[i], wanted))
+        cut.append(_dask().delayed(np.concatenate)(pieces) if pieces else np.empty(0))
+    return cut
+
+
+def _piece(block: Any, size: int, wanted: slice) -> Any:
+    if isinstance(block, np.ndarray):  # sliced here, so that no worker is sent all of it
+        return block[wanted]
+    return _dask().delayed(_slice)(block, size, wanted)
+
+
+# ---- passes over the partitions
+
+
+def _fit(model: Any, X: Any, rows: _Blocks, columns: list[list[Any]]) -> Any:
+    together = zip(rows.blocks, *columns, strict=True)
+    parts = [_Partition(number, *blocks) for number, blocks in enumerate(together)]
+    training = start_training(clone(model))
+    if isinstance(training, MergeableTraining):
+        training.expect_columns(_without_rows(X))
+    else:
+        training = start_training(training.model, _find_classes(parts))
+    while not training.finished:
+        if isinstance(training, MergeableTraining):
+            training = _pass_in_parallel(training, parts)
+        else:
+            training = _pass_in_order(training, parts, is_shuffled=bool(rows.shuffles))
+        training.finish_pass()
+    copy_state(model, training.model)
     return model
 
 
-def _blocks(collection: Any) -> list[Any]:
-    delayed = collection.to_delayed()
-    return delayed if isinstance(delayed, list) else list(delayed.ravel())
+def _without_rows(X: Any) -> Any:
+    if _is_array(X):
+        return np.empty((0, X.shape[1]))
+    return import_extra("pandas", "dask").DataFrame(columns=X.columns)
 
 
-def _beside(X: Any, column: Any, name: str) -> list[Any]:
-    """Cut a column where ``X`` is cut."""
-    if hasattr(column, "to_dask_array"):
-        if not hasattr(X, "chunks") and column.divisions == X.divisions:
-            return _blocks(column)  # from the same frame, so no rows need counting
-        column = column.to_dask_array(lengths=True)
-    elif not hasattr(column, "chunks"):
-        values = check_labels(column) if np.asarray(column).dtype.kind in "OU" else column
-        column = import_extra("dask.array", "dask").from_array(np.asarray(values), chunks=-1)
-    if column.ndim != 1:
-        raise ValueError(f"{name} must have one dimension, but its shape is {column.shape}.")
-    column, sizes = _counted(column), _counted(X).chunks[0]
-    if len(column) != sum(sizes):
-        raise ValueError(f"X has {sum(sizes)} rows, but {name} has {len(column)}.")
-    return _blocks(column.rechunk((sizes,)))
+def _find_classes(parts: list[_Partition]) -> Array:
+    found = [_dask().delayed(_classes)(part._replace(X=None)) for part in parts]
+    classes = _tree(merge_classes, found).compute()
+    if not classes.size:
+        raise ValueError(NOTHING_TO_LEARN)
+    return classes
 
 
-def _counted(collection: Any) -> Any:
-    """Return the collection as an array that knows how many rows each block has."""
-    if not hasattr(collection, "chunks"):
-        return collection.to_dask_array(lengths=True)
-    known = not np.isnan(collection.shape[0])
-    return collection if known else collection.copy().compute_chunk_sizes()
+def _pass_in_parallel(training: MergeableTraining, parts: list[_Partition]) -> Training:
+    start = _dask().delayed(training)
+    learnt = [_dask().delayed(_learn)(start, part) for part in parts]
+    return _tree(type(training).merged, learnt).compute()
 
 
-def _fit_in_parallel(delayed: Any, blank: Any, parts: list[Partition]) -> Any:
-    moments = None
-    if isinstance(blank.scale, str):
-        pieces = [delayed(_on)(part, blank._moments) for part in parts]
-        if (moments := _tree(delayed, add_moments, pieces).compute()) is None:
-            raise ValueError(NOTHING)
-    start = delayed(blank._start)(parts[0].X, moments).persist()  # random features are drawn once
-    model = _tree(delayed, _merge, [delayed(_on)(part, _learn, start) for part in parts]).compute()
-    if model is None or not model.n_samples_:
-        raise ValueError(NOTHING)
-    return model
+def _pass_in_order(training: Training, parts: list[_Partition], is_shuffled: bool) -> Training:
+    delayed = _dask().delayed
+    latest = delayed(training)
+    for part in parts:
+        latest = delayed(_learn)(latest, part)
+        if not is_shuffled:  # a shuffle must run once for the whole pass
+            latest = latest.persist()
+            delayed(bool)(latest).compute()  # waiting keeps one partition in memory, not all
+    return latest.compute()
 
 
-def _fit_in_order(delayed: Any, model: Any, parts: list[Partition]) -> Any:
-    found = [delayed(_on)(part._replace(X=None), _classes) for part in parts]
-    classes = _tree(delayed, merge_classes, found).compute()
-    if classes is None or not classes.size:
-        raise ValueError(NOTHING)
-    for epoch in range(model._n_passes()):
-        step = functools.partial(_continue, classes=classes, revisit=epoch > 0)
-        for part in parts:
-            model = delayed(_on)(part, step, model, otherwise=model).persist()
-            delayed(bool)(model).compute()  # waiting keeps one partition in memory, not all
-    model = model.compute()
-    model._declared = False  # as after fit, a later call may add a class
-    return model
-
-
-def _tree(delayed: Any, combine: Callable[[Any, Any], Any], items: Sequence[Any]) -> Any:
-    """Combine delayed values in pairs. An empty partition's value is None."""
+def _tree(combine: Callable[[Any, Any], Any], items: Sequence[Any]) -> Any:
+    """Combine delayed values in pairs."""
     if len(items) == 1:
         return items[0]
     half = len(items) // 2
-    a, b = _tree(delayed, combine, items[:half]), _tree(delayed, combine, items[half:])
-    return delayed(_either)(combine, a, b)
+    return _dask().delayed(combine)(_tree(combine, items[:half]), _tree(combine, items[half:]))
 
 
-# What follows runs on the workers. A task may run twice, so none changes its arguments.
+# ---- tasks for the workers. One may run twice, so none changes its arguments.
 
 
-def _on(part: Partition, task: Callable[..., Any], *first: Any, otherwise: Any = None) -> Any:
-    if not len(part.y) and (part.X is None or not part.X.shape[0]):
-        return otherwise
+def _n_rows(block: Any) -> int:
+    return block.shape[0]
+
+
+def _slice(block: Any, size: int, wanted: slice) -> Array:
+    _require_same_length(size, len(block))
+    return np.asarray(block)[wanted]
+
+
+def _classes(part: _Partition) -> Array:
+    if part.weights is not None:
+        _require_same_length(len(part.y), len(part.weights))
+    if not len(part.y):
+        return np.empty(0)
+    with _naming(part):
+        is_present = check_weights(part.weights, len(part.y)) > 0
+        return np.unique(check_labels(part.y)[is_present])
+
+
+def _learn(training: Training, part: _Partition) -> Training:
+    _require_paired(part, "y", part.y)
+    if part.weights is not None:
+        _require_paired(part, "sample_weight", part.weights)
+    training = copy.deepcopy(training)
+    if len(part.y):
+        with _naming(part):
+            training.learn(part.X, part.y, part.weights)
+    return training
+
+
+def _require_paired(part: _Partition, name: str, column: Any) -> None:
+    _require_same_length(_n_rows(part.X), len(column))
+    if not (hasattr(part.X, "index") and hasattr(column, "index")):
+        return
+    if not column.index.equals(part.X.index) and set(column.index) == set(part.X.index):
+        raise ValueError(
+            f"In partition {part.number}: X and {name} have the same index in different orders, "
+            "but are matched by position. Take both from one frame, or reset their indexes."
+        )
+
+
+def _require_same_length(expected: int, found: int) -> None:
+    if found != expected:
+        raise _LengthError(
+            f"A partition has {found} rows where {expected} were counted, so the data changes "
+            "from one reading to the next. Call persist() on it first."
+        )
+
+
+@contextlib.contextmanager
+def _naming(part: _Partition) -> Iterator[None]:
     try:
-        return task(*first, part.X, part.y, part.weights)
+        yield
     except ValueError as error:
         raise ValueError(f"In partition {part.number}: {error}") from None
-
-
-def _either(combine: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
-    return b if a is None else a if b is None else combine(a, b)
-
-
-def _learn(start: Any, X: Any, y: Any, weights: Any) -> Any:
-    return copy.copy(start).partial_fit(X, y, sample_weight=weights)
-
-
-def _merge(a: Any, b: Any) -> Any:
-    return copy.copy(a).merge(b)
-
-
-def _classes(X: None, y: Any, weights: Any) -> Array:
-    return np.unique(check_labels(y)[check_weights(weights, len(y)) > 0])
-
-
-def _continue(model: Any, X: Any, y: Any, weights: Any, classes: Array, revisit: bool) -> Any:
-    model = copy.deepcopy(model)
-    training = OnlineTraining(model, classes)
-    training.passes_done = int(revisit)
-    training.learn(X, y, weights)
-    return model
