@@ -16,8 +16,15 @@ Rows: TypeAlias = Any  # a C-ordered float64 array, or a canonical float64 CSR a
 
 def generator(random_state: Any) -> Any:
     """Return a Generator as it is, and anything else as scikit-learn would read it."""
-    is_generator = isinstance(random_state, np.random.Generator)
-    return random_state if is_generator else check_random_state(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    try:
+        return check_random_state(random_state)
+    except ValueError:
+        raise ValueError(
+            "random_state must be None, an integer from 0 to 2**32 - 1, a RandomState or a "
+            f"Generator, not {random_state!r}."
+        ) from None
 
 
 def check_rows(

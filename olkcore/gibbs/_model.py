@@ -213,8 +213,7 @@ class GibbsModel(Estimator, ABC):
             (features - posterior.feature_means) @ weights.transpose(0, 2, 1) + levels[:, None]
             for features in self._state.features.blocks(rows)
         ]
-        scores = self._state.targets.contrast(np.concatenate(blocks, axis=1))
-        return np.moveaxis(squeeze(np.moveaxis(scores, 0, -1)), -1, 0)  # each draw's, squeezed
+        return squeeze(self._state.targets.contrast(np.concatenate(blocks, axis=1)))
 
     @property
     def coef_(self) -> Array:
