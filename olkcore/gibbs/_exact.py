@@ -57,9 +57,11 @@ def add(number: Exact, more: Terms, sign: int = 1) -> Exact:
     start, old = number
     if not more:
         return number
-    shape, places = old.shape[1:], [place for place, _ in more]
+    shape = old.shape[1:]
+    places = [place for place, _ in more]
     start = start if len(old) else places[0]
-    low, high = min(start, *places), max(start + len(old), max(places) + 3)  # 63 bits: 3 places
+    low = min(start, *places)
+    high = max(start + len(old), max(places) + 3)  # 63 bits: 3 places
     limbs = np.zeros((high - low + 1, math.prod(shape)), dtype=np.int32)
     limbs[start - low : start - low + len(old)] = old.reshape(len(old), limbs.shape[1])
     for place, integers in more:
@@ -77,13 +79,15 @@ def join(a: Exact, b: Exact) -> Exact:
 @jit
 def _deposit(limbs: Array, place: int, integers: Array, sign: int) -> None:
     """Add a signed vector at one place, and carry upwards until nothing is left over."""
-    half, carried = 1 << (BITS - 1), np.empty(1024, dtype=np.int64)
+    half = 1 << (BITS - 1)
+    carried = np.empty(1024, dtype=np.int64)
     for start in range(0, len(integers), len(carried)):
         part = integers[start : start + len(carried)]
         for i in range(len(part)):
             carried[i] = sign * np.int64(part[i])
         for j in range(place, len(limbs)):
-            limb, left_over = limbs[j, start : start + len(part)], 0
+            limb = limbs[j, start : start + len(part)]
+            left_over = 0
             for i in range(len(part)):
                 total = carried[i] + limb[i] + half
                 limb[i] = (total & (2 * half - 1)) - half
@@ -96,7 +100,8 @@ def _deposit(limbs: Array, place: int, integers: Array, sign: int) -> None:
 def trim(number: Exact) -> Exact:
     """Drop empty limbs at both ends: their count would betray a forgotten outlier."""
     low, limbs = number
-    start, stop = 0, len(limbs)
+    start = 0
+    stop = len(limbs)
     while stop and not limbs[stop - 1].any():
         stop -= 1
     while start < stop and not limbs[start].any():

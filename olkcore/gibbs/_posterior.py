@@ -61,7 +61,8 @@ def solve(
     freedom = n_rows - centred
     noise = None if beta is None else 1 / (2 * beta)
     if freedom <= 0:  # the evidence is flat
-        noise, prior_variance = noise or 1.0, prior_variance or 1.0
+        noise = noise or 1.0
+        prior_variance = prior_variance or 1.0
     if noise is None or prior_variance is None:
         noise, prior_variance = _maximise_evidence(problem, freedom, noise, prior_variance)
     ridge = noise / prior_variance
@@ -139,14 +140,17 @@ def _maximise_evidence(
 
     sizes = problem.gram.diagonal()
     sizes = np.log(sizes[sizes > 0] if (sizes > 0).any() else [1.0])
-    low, high = sizes.min() - math.log(1e8), sizes.max() + math.log(1e6)
+    low = sizes.min() - math.log(1e8)
+    high = sizes.max() + math.log(1e6)
     squares = math.log(max(problem.squares / k, LEAST_NOISE))
     if noise:  # a given parameter is in the target's units, which may be far from the inputs'
         low += min(0.0, math.log(noise * 1e6) - squares)
     elif prior_variance:
         all_noise = squares - math.log(freedom * prior_variance)
-        low, high = min(low, all_noise - math.log(1e8)), max(high, all_noise + 1)
-    low, high = max(low, -600.0), min(high, 600.0)
+        low = min(low, all_noise - math.log(1e8))
+        high = max(high, all_noise + 1)
+    low = max(low, -600.0)
+    high = min(high, 600.0)
     grid = np.linspace(low, high, min(2 + int((high - low) / math.log(100)), 60))
     best = int(np.argmin([assess(point)[0] for point in grid]))
     bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]

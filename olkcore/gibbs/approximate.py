@@ -56,7 +56,8 @@ def langevin(
     """
     check_number("eta", eta, 0, above=True)
     check_number("n_steps", n_steps, 0, integer=True)
-    w, rng = dense(check_rows(start, name="start")).copy(), generator(random_state)
+    w = dense(check_rows(start, name="start")).copy()
+    rng = generator(random_state)
     for step in range(n_steps):
         slope = np.asarray(gradient(w))
         if slope.shape != w.shape:
