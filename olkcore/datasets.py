@@ -83,7 +83,7 @@ def make_gaussians(
     """
     check_number("correlation", correlation, 0, 1)
     check_number("positive", positive, 0, 1)
-    rng = np.random.default_rng(random_state)
+    rng = _generator(random_state)
     y = np.where(rng.random(n_samples) < positive, 1, -1)
     X = np.sqrt(1 - correlation) * rng.standard_normal((n_samples, n_features))
     X += np.sqrt(correlation) * rng.standard_normal((n_samples, 1))
@@ -100,7 +100,7 @@ def make_spirals(n_samples: int, *, random_state: Any = None) -> tuple[Array, Ar
     >>> X.shape, sorted(set(y.tolist()))
     ((100, 2), [-1, 1])
     """
-    rng = np.random.default_rng(random_state)
+    rng = _generator(random_state)
     y = np.where(rng.random(n_samples) < 0.5, 1, -1)
     radius = np.sqrt(rng.uniform(0.1, 5, n_samples))
     arm = radius * np.array([np.cos(2.8 * radius), np.sin(2.8 * radius)])
@@ -120,7 +120,16 @@ def flip_labels(y: Any, rate: float, *, random_state: Any = None) -> tuple[Array
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"Flipping needs two classes, but y has only {classes.tolist()}.")
-    rng = np.random.default_rng(random_state)
+    rng = _generator(random_state)
     flipped = rng.permutation(len(codes)) < round(rate * len(codes))
     codes[flipped] += rng.integers(1, len(classes), flipped.sum())
     return classes[codes % len(classes)], flipped
+
+
+def _generator(random_state: Any) -> np.random.Generator:
+    """Read a seed as NumPy does, and accept those that only scikit-learn would."""
+    if random_state is np.random:
+        random_state = np.random.get_bit_generator()
+    elif isinstance(random_state, np.random.RandomState):  # NumPy takes one only from version 2.2
+        random_state = random_state._bit_generator
+    return np.random.default_rng(random_state)

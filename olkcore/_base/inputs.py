@@ -83,14 +83,22 @@ def check_weights(sample_weight: Any, n_rows: int, *, allow_all_zero: bool = Tru
 
 
 def _convert(X: Any, name: str) -> Rows:
-    rows = check_array(
-        X,
-        accept_sparse="csr",
-        dtype=np.float64,
-        order="C",
-        ensure_all_finite=False,
-        input_name=name,
-    )
+    is_frame = hasattr(X, "columns") and hasattr(X, "iloc")
+    if is_frame and _casts_wrongly(X):
+        _check_cells(X, name)
+    try:
+        rows = check_array(
+            X,
+            accept_sparse="csr",
+            dtype=np.float64,
+            order="C",
+            ensure_all_finite=False,
+            input_name=name,
+        )
+    except (TypeError, ValueError, OverflowError):
+        if is_frame:
+            _check_cells(X, name)
+        raise
     if not sparse.issparse(rows):
         return rows
     rows = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=rows.shape)
@@ -99,6 +107,29 @@ def _convert(X: Any, name: str) -> Rows:
         rows = rows.copy()
         rows.sum_duplicates()
     return rows
+
+
+def _casts_wrongly(frame: Any) -> bool:
+    """Say whether pandas might drop an imaginary part, or read a missing date as -2**63."""
+    for place, dtype in enumerate(frame.dtypes.tolist()):
+        if dtype.kind == "c" or (dtype.kind in "mM" and frame.iloc[:, place].hasnans):
+            return True
+    return False
+
+
+def _check_cells(frame: Any, name: str) -> None:
+    """Name the first cell of a data frame that is neither a number nor None."""
+    for column, values in frame.items():
+        if values.dtype.kind in "biuf":
+            continue
+        for row, value in enumerate(values):
+            try:
+                float(0 if value is None else value)
+            except (TypeError, ValueError, OverflowError):
+                raise ValueError(
+                    f"{name} has {value!r:.60} in row {row}, column {column!r}, which cannot be "
+                    "read as a number. Convert the column to numbers, or drop it."
+                ) from None
 
 
 def _check_values(rows: Rows, columns: Any, allow_nan: bool, name: str) -> None:
@@ -118,11 +149,13 @@ def _check_values(rows: Rows, columns: Any, allow_nan: bool, name: str) -> None:
         else:
             row = int(np.searchsorted(rows.indptr, at, "right")) - 1
             column = int(rows.indices[at])
-        remedy = f"Rescale values beyond ±{LARGEST:g}."
+        if columns is not None:
+            column = columns[column]
+        remedy = "Replace the value or drop the row."
+        if np.isfinite(values[at]):
+            remedy = f"Rescale values beyond ±{LARGEST:g}."
         raise ValueError(
-            f"{name} has {_spell(values[at])} in row {row}, column "
-            f"{column if columns is None else columns[column]!r}. "
-            + (remedy if np.isfinite(values[at]) else "Replace the value or drop the row.")
+            f"{name} has {_spell(values[at])} in row {row}, column {column!r}. {remedy}"
         )
 
 

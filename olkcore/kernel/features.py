@@ -7,12 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import LARGEST, Array, check_gamma, check_number
 from olkcore._base.estimator import Estimator, Saved
-from olkcore._base.inputs import check_rows
+from olkcore._base.inputs import check_rows, generator
 from olkcore._base.memory import require_memory
 from olkcore.kernel import _loops
 
@@ -41,9 +40,7 @@ def _draw_frequencies(n_features: int, n_components: int, random_state: Any) -> 
         "Lower n_components, or reduce the columns first, by hashing or with TruncatedSVD. "
         "On wide sparse data, a linear model such as PAClassifier is often enough.",
     )
-    if not isinstance(random_state, np.random.Generator):
-        random_state = check_random_state(random_state)
-    return random_state.standard_normal((n_features, n_pairs))
+    return generator(random_state).standard_normal((n_features, n_pairs))
 
 
 def _chunks(n_rows: int, row_size: int, budget: int) -> Iterator[slice]:

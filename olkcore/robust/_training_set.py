@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from olkcore._base.checks import Array, check_choice, check_gamma, check_number
-from olkcore._base.inputs import Rows, check_rows, check_weights, dense
+from olkcore._base.inputs import Rows, check_rows, check_weights, dense, generator
 from olkcore._base.labels import check_labels, class_weights, to_signs
 from olkcore._base.memory import require_memory
 from olkcore.robust._solver import MOST_FREE, Features, Gram
@@ -19,6 +18,8 @@ from olkcore.robust._solver import MOST_FREE, Features, Gram
 KERNELS = ("linear", "rbf", "poly", "precomputed")
 #: Kernel values are computed this many at a time.
 BLOCK = 1 << 21
+#: Where gamma times a squared norm exceeds this, a matrix product leaves under nine digits.
+FAR = 1e7
 
 
 class TrainingSet:
@@ -135,7 +136,7 @@ class TrainingSet:
     def _nystrom(self, rows: Rows, n_landmarks: int, random_state: Any) -> Features:
         n = rows.shape[0]
         _require_features(n, n_landmarks, "Lower n_components.")
-        chosen = check_random_state(random_state).choice(n, n_landmarks, replace=False)
+        chosen = generator(random_state).choice(n, n_landmarks, replace=False)
         self.landmarks = np.sort(chosen)
         basis = rows[self.landmarks]
         values, vectors = linalg.eigh(_kernel(self.kernel, basis, basis))
@@ -191,7 +192,7 @@ def _check_parameters(model: Any) -> None:
     check_number("max_iter", model.max_iter, -1, integer=True)
     if model.max_iter == 0:
         raise ValueError("max_iter must be positive, or -1 for the built-in cap, not 0.")
-    check_random_state(model.random_state)
+    generator(model.random_state)
     if model.n_components is not None:
         check_number("n_components", model.n_components, 1, integer=True)
 
@@ -217,7 +218,9 @@ def _own_columns(rows: Rows) -> Features:
 
 
 def _batches(n_rows: int, width: int) -> Iterator[slice]:
-    return gen_batches(n_rows, max(1, BLOCK // width))
+    step = max(1, BLOCK // width)
+    for start in range(0, n_rows, step):
+        yield slice(start, start + step)
 
 
 def _gamma(gamma: Any, rows: Rows, weights: Array) -> float:
@@ -230,7 +233,10 @@ def _gamma(gamma: Any, rows: Rows, weights: Array) -> float:
     share = weights / weights.sum()
     mean = share @ rows.sum(axis=1) / d
     if sparse.issparse(rows):
-        spread = share @ row_norms(rows, squared=True) - d * mean**2
+        stored = rows.copy()
+        stored.data -= mean
+        n_zeros = d - np.diff(rows.indptr)
+        spread = share @ (row_norms(stored, squared=True) + n_zeros * mean**2)
     else:
         parts = _batches(len(rows), d)
         spread = sum(share[part] @ row_norms(rows[part] - mean, squared=True) for part in parts)
@@ -240,22 +246,48 @@ def _gamma(gamma: Any, rows: Rows, weights: Array) -> float:
 
 def _kernel(kernel: dict[str, Any], A: Rows, B: Rows) -> Array:
     """Return the kernel's value for each row of ``A`` and each row of ``B``."""
-    name, gamma = kernel["name"], kernel["gamma"]
-    if name == "rbf" and not (sparse.issparse(A) and sparse.issparse(B)):
-        centre = B.mean(axis=0)  # a large offset would swamp the distances
-        if centre @ centre * gamma > 100:
-            A, B = dense(A) - centre, dense(B) - centre
-    values = safe_sparse_dot(A, B.T, dense_output=True)
+    name = kernel["name"]
     with np.errstate(over="ignore"):
         if name == "rbf":
-            values *= 2
-            values -= row_norms(A, squared=True)[:, None]
-            values -= row_norms(B, squared=True)
-            np.minimum(values, 0, out=values)
-            values *= gamma
-            return np.exp(values, out=values)
+            return _gaussian(A, B, kernel["gamma"])
+        values = safe_sparse_dot(A, B.T, dense_output=True)
         if name == "poly":
-            values = (gamma * values + kernel["coef0"]) ** kernel["degree"]
+            values = (kernel["gamma"] * values + kernel["coef0"]) ** kernel["degree"]
     if not np.abs(values).max() < 1e250:
         raise ValueError(f"The {name} kernel overflows. Rescale the features, or lower the degree.")
     return values
+
+
+def _gaussian(A: Rows, B: Rows, gamma: float) -> Array:
+    """Return the RBF kernel by a matrix product, except where that would lose the distance."""
+    left, right = _centred(A, B, gamma)
+    left_squares = row_norms(left, squared=True)[:, None]
+    right_squares = row_norms(right, squared=True)
+    exponent = safe_sparse_dot(left, right.T, dense_output=True)
+    exponent *= 2
+    exponent -= left_squares
+    exponent -= right_squares
+    np.minimum(exponent, 0, out=exponent)
+    exponent *= gamma
+    if gamma * right_squares.max() > FAR:
+        size = gamma * (left_squares + right_squares)
+        may_be_close = exponent > -40 - 1e-14 * size  # exp(-40) is lost in a sum with 1
+        i, j = np.nonzero(may_be_close & (size > FAR))
+        values_per_pair = 1 + A.size // A.shape[0] + B.size // B.shape[0]
+        for part in _batches(len(i), values_per_pair):
+            differences = A[i[part]] - B[j[part]]
+            exponent[i[part], j[part]] = -gamma * row_norms(differences, squared=True)
+    return np.exp(exponent, out=exponent)
+
+
+def _centred(A: Rows, B: Rows, gamma: float) -> tuple[Rows, Rows]:
+    """Take the mean of ``B`` from both, if it is so large that it would swamp the distances."""
+    centre = B.mean(axis=0)
+    if centre @ centre * gamma <= 100:
+        return A, B
+    if not (sparse.issparse(A) and sparse.issparse(B)):
+        return dense(A) - centre, dense(B) - centre
+    mostly_zero = 2 * np.bincount(B.indices, minlength=len(centre)) < B.shape[0]
+    centre[mostly_zero] = 0  # so that the rows stay sparse
+    shift = sparse.csr_array(centre[None])
+    return A - shift[[0] * A.shape[0]], B - shift[[0] * B.shape[0]]

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_random_state
 
 from olkcore._base.checks import Array
-from olkcore._base.inputs import Rows, check_rows
+from olkcore._base.inputs import Rows, check_rows, generator
 from olkcore.robust._descent import Descent
 from olkcore.robust._training_set import TrainingSet
 from olkcore.robust.cv import cross_validate, stratified_folds
@@ -37,7 +36,7 @@ def suspect_scores(X: Any, y: Any, *, random_state: Any = None) -> Array:
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features)
     y : array-like of shape (n_samples,)
-    random_state : int or RandomState, optional
+    random_state : int, RandomState or Generator, optional
         Shuffles the folds, and picks the rows behind any Nyström features.
 
     Returns
@@ -55,10 +54,10 @@ def suspect_scores(X: Any, y: Any, *, random_state: Any = None) -> Array:
     >>> int(suspect_scores(X, y, random_state=0).argmax())
     17
     """
-    rng = check_random_state(random_state)
+    rng = generator(random_state)
     rows, n_features = _even_out(check_rows(X))
     n_components = landmarks_for(rows.shape[0])
-    seed = rng.randint(2**31 - 1)
+    seed = int(rng.choice(2**31 - 1))
     candidates = []
     for width, Cs in WIDTHS.items():
         model = RobustSVC(gamma=width / n_features, n_components=n_components, random_state=rng)
@@ -77,7 +76,8 @@ def _even_out(rows: Rows) -> tuple[Rows, int]:
         rows.data = np.arcsinh(rows.data / size[rows.indices])
     else:
         rows = np.arcsinh(rows / size)
-    scaler = StandardScaler(with_mean=False, copy=False).fit(rows)
+    scaler = StandardScaler(with_mean=False, copy=False).set_output(transform="default")
+    scaler.fit(rows)
     varying = np.count_nonzero(np.isclose(scaler.var_ / scaler.scale_**2, 1))
     return scaler.transform(rows), max(1, int(varying))
 

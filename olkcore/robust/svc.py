@@ -189,7 +189,7 @@ class RobustSVC(BaseRobustSVC):
         The cap on solver steps for each convex problem. -1 means 100,000 plus 500 a row.
     class_weight : dict or "balanced", optional
         Multiplies the weight of each class's rows.
-    random_state : int or RandomState, optional
+    random_state : int, RandomState or Generator, optional
         Picks the rows behind the Nyström features. Nothing else is random.
 
     Attributes

@@ -197,3 +197,26 @@ def test_beats_the_svm_when_a_cluster_of_wrong_labels_tilts_it():
         svm = RobustSVC(kernel="linear", theta=1).fit(X, y)
         gains.append(RobustSVCCV(1, kernel="linear").fit(X, y).score(*test) - svm.score(*test))
     assert np.mean(gains) > 0.005
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("share", [1.0, 0.7, 0.2])
+@pytest.mark.parametrize("block", [1 << 21, 16], ids=["made dense", "left as stored"])
+def test_the_gaussian_kernel_is_exact_far_from_the_origin(noisy, store, share, block, monkeypatch):
+    """A share of the rows has a timestamp-sized value, and the rest a zero."""
+    monkeypatch.setattr("olkcore.robust._training_set.BLOCK", block)
+    X, y = noisy(80)
+    X[:, 1] = np.where(np.arange(80) < 80 * share, X[:, 1] + 1.7e9, 0)
+    K = np.exp(-0.5 * ((X[:, None] - X) ** 2).sum(axis=2))
+    expected = RobustSVC(kernel="precomputed").fit(K, y).decision_function(K)
+    found = RobustSVC(gamma=0.5).fit(store(X), y).decision_function(store(X))
+    assert_allclose(found, expected, atol=1e-5)
+
+
+def test_the_scale_of_large_sparse_input_survives_an_offset(noisy, monkeypatch):
+    monkeypatch.setattr("olkcore.robust._training_set.BLOCK", 16)  # so that it stays sparse
+    X, y = noisy(80)
+    for rows in X + 1.7e9, np.maximum(X, 0):
+        expected = RobustSVC(gamma=1 / (2 * rows.var())).fit(rows, y).decision_function(rows)
+        found = RobustSVC().fit(sparse.csr_array(rows), y).decision_function(rows)
+        assert_allclose(found, expected, atol=1e-5)
