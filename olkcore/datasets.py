@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from olkcore._base.checks import Array, check_choice, check_number
+from olkcore._base.checks import Array, check_choice, check_number, seed_error
 from olkcore._base.extras import import_extra
 
 #: The options that scikit-learn's loader of each set is given.
@@ -132,4 +132,7 @@ def _generator(random_state: Any) -> np.random.Generator:
         random_state = np.random.get_bit_generator()
     elif isinstance(random_state, np.random.RandomState):  # NumPy takes one only from version 2.2
         random_state = random_state._bit_generator
-    return np.random.default_rng(random_state)
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise seed_error(random_state) from None

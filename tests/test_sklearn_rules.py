@@ -2,6 +2,7 @@
 
 import datetime
 import inspect
+import re
 from decimal import Decimal
 from functools import partial
 
@@ -113,6 +114,19 @@ def test_a_numpy_integer_is_the_same_seed_as_a_plain_one(name):
 @pytest.mark.parametrize("seed", [None, np.random], ids=["None", "np.random"])
 def test_without_a_seed_the_result_varies(name, seed):
     assert not np.array_equal(SEEDED[name](random_state=seed), SEEDED[name](random_state=seed))
+
+
+@pytest.mark.parametrize("name", SEEDED)
+@pytest.mark.parametrize("seed", ["bad", -1, 1.5, np.nan, {}], ids=repr)
+def test_a_bad_seed_is_named(name, seed):
+    with pytest.raises(ValueError, match=f"random_state must be .*, not {re.escape(repr(seed))}"):
+        SEEDED[name](random_state=seed)
+
+
+@pytest.mark.parametrize("seed", [2**70, [1, 2], np.random.SeedSequence(3)], ids=type)
+def test_the_toy_problems_also_take_the_seeds_of_numpy(seed):
+    expected, _ = datasets.make_spirals(9, random_state=np.random.default_rng(seed))
+    assert_array_equal(datasets.make_spirals(9, random_state=seed)[0], expected)
 
 
 @pytest.mark.parametrize("name", LEARNERS)

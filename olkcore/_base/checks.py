@@ -61,6 +61,14 @@ def check_gamma(
         raise ValueError(f"gamma must be {', '.join(map(repr, words))} or a number, not {gamma!r}.")
 
 
+def seed_error(random_state: Any) -> ValueError:
+    """Return the error for a seed that cannot be used."""
+    return ValueError(
+        "random_state must be None, an integer from 0 to 2**32 - 1, a RandomState or a "
+        f"Generator, not {random_state!r}."
+    )
+
+
 def check_signs(y: Any) -> None:
     """Require a label, or an array of labels, to be -1 or +1."""
     if isinstance(y, int | float | np.integer) and y in (-1, 1):  # spares a loop NumPy's overhead

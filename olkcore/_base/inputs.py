@@ -9,15 +9,19 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
-from olkcore._base.checks import LARGEST, Array
+from olkcore._base.checks import LARGEST, Array, seed_error
 
 Rows: TypeAlias = Any  # a C-ordered float64 array, or a canonical float64 CSR array
 
 
 def generator(random_state: Any) -> Any:
     """Return a Generator as it is, and anything else as scikit-learn would read it."""
-    is_generator = isinstance(random_state, np.random.Generator)
-    return random_state if is_generator else check_random_state(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    try:
+        return check_random_state(random_state)
+    except ValueError:
+        raise seed_error(random_state) from None
 
 
 def check_rows(
