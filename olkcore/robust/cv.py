@@ -224,9 +224,7 @@ class RobustSVCCV(BaseRobustSVC):
 
         def custom(found: list[Descent], rows: Array) -> float:
             model = RobustSVC(kernel=self.kernel)
-            model.__dict__.update(
-                self._predictor(data, found), n_features_in_=data.all_rows.shape[1]
-            )
+            model._commit(n_features_in_=data.all_rows.shape[1], **self._predictor(data, found))
             X = data.all_rows[data.kept[rows]]
             y = data.classes[data.codes[rows]]
             weights = {"sample_weight": data.sample_weights[rows]} if weighted else {}
