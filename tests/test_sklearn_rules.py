@@ -169,6 +169,20 @@ def test_sparse_input_gives_the_dense_answer(name, case, store):
     assert_allclose(found, expected, atol=1e-4 * np.abs(expected).max())
 
 
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("omitted", [0.0, 1.0, np.nan])
+def test_a_sparse_frame_gives_the_dense_answer_whatever_it_omits(name, omitted):
+    frame = FRAME + np.nan_to_num(omitted)
+    found = LEARNERS[name](frame.astype(pd.SparseDtype(float, omitted)), Y)
+    assert_allclose(found, LEARNERS[name](frame, Y), atol=1e-5)
+
+
+def test_a_gap_in_a_sparse_frame_is_not_read_as_zero():
+    frame = pd.DataFrame({"a": [1, np.nan]}, dtype="Sparse[float]")
+    with pytest.raises(ValueError, match="NaN in row 1, column 'a'"):
+        olkcore.PAClassifier().fit(frame, [0, 1])
+
+
 DAYS = pd.date_range("2024-01-01", periods=len(X))
 BAD_COLUMNS = {
     "text": ["Ayr"] * len(X),
@@ -212,11 +226,19 @@ def test_a_bad_column_is_named_in_predicting(name):
         ({"a": [None, Decimal(1)], "b": ["2", "two"]}, "X has 'two' in row 1, column 'b'"),
         ({"a": [True, False], "b": [1j, 2]}, "1j in row 0, column 'b'"),
         ({"day": [DAYS[0], pd.NaT]}, "column 'day'"),
+        ({1990: [1, 2], 2000: [3, np.inf], 2005: [5, 6]}, "infinity in row 1, column 2000"),
     ],
 )
 def test_the_value_at_fault_is_found_even_if_pandas_would_cast_it(columns, message):
     with pytest.raises(ValueError, match=message):
         olkcore.PAClassifier().fit(pd.DataFrame(columns), [0, 1])
+
+
+@pytest.mark.parametrize("values", [["1", "Ayr"], [1, np.inf]])
+def test_a_bad_column_of_an_arrow_table_is_named(values):
+    table = pytest.importorskip("pyarrow").table({"a": [1, 2], "b": values})
+    with pytest.raises(ValueError, match="in row 1, column 'b'"):
+        olkcore.PAClassifier().fit(table, [0, 1])
 
 
 def test_numbers_of_any_type_are_still_read():

@@ -1,6 +1,7 @@
 """Checks of rows, weights and seeds. None of them changes an estimator or an argument."""
 
 import math
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,7 +39,7 @@ def check_rows(
         rows = np.ascontiguousarray(X)
     else:
         rows = _convert(X, name)
-    _check_values(rows, getattr(X, "columns", None), allow_nan, name)
+    _check_values(rows, X, allow_nan, name)
     if fitted is None:
         if hasattr(X, "columns"):  # names of mixed types fail here, on a throwaway estimator
             validate_data(BaseEstimator(), X, skip_check_array=True)
@@ -87,9 +88,12 @@ def check_weights(sample_weight: Any, n_rows: int, *, allow_all_zero: bool = Tru
 
 
 def _convert(X: Any, name: str) -> Rows:
-    is_frame = hasattr(X, "columns") and hasattr(X, "iloc")
-    if is_frame and _casts_wrongly(X):
-        _check_cells(X, name)
+    if _is_pandas(X):
+        dtypes = X.dtypes.tolist()
+        if _casts_wrongly(X, dtypes):
+            _check_cells(X, name)
+        if _omits_other_than_zero(dtypes):
+            X = X.sparse.to_dense()
     try:
         rows = check_array(
             X,
@@ -100,7 +104,7 @@ def _convert(X: Any, name: str) -> Rows:
             input_name=name,
         )
     except (TypeError, ValueError, OverflowError):
-        if is_frame:
+        if hasattr(X, "columns"):
             _check_cells(X, name)
         raise
     if not sparse.issparse(rows):
@@ -113,9 +117,27 @@ def _convert(X: Any, name: str) -> Rows:
     return rows
 
 
-def _casts_wrongly(frame: Any) -> bool:
+def _is_pandas(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "iloc")
+
+
+def _column_names(frame: Any) -> list[Any]:
+    if hasattr(type(frame), "column_names"):  # an Arrow table, whose ``columns`` are the values
+        return frame.column_names
+    return list(frame.columns)
+
+
+def _omits_other_than_zero(dtypes: list[Any]) -> bool:
+    """Say whether these are the types of a sparse frame that no sparse matrix can stand for."""
+    if not all(hasattr(dtype, "fill_value") for dtype in dtypes):
+        return False
+    omitted = [dtype.fill_value for dtype in dtypes]
+    return not all(isinstance(value, Real) and value == 0 for value in omitted)
+
+
+def _casts_wrongly(frame: Any, dtypes: list[Any]) -> bool:
     """Say whether pandas might drop an imaginary part, or read a missing date as -2**63."""
-    for place, dtype in enumerate(frame.dtypes.tolist()):
+    for place, dtype in enumerate(dtypes):
         if dtype.kind == "c" or (dtype.kind in "mM" and frame.iloc[:, place].hasnans):
             return True
     return False
@@ -123,10 +145,14 @@ def _casts_wrongly(frame: Any) -> bool:
 
 def _check_cells(frame: Any, name: str) -> None:
     """Name the first cell of a data frame that is neither a number nor None."""
-    for column, values in frame.items():
+    if _is_pandas(frame):
+        columns = frame.items()
+    else:
+        columns = ((column, np.asarray(frame[column])) for column in _column_names(frame))
+    for column, values in columns:
         if values.dtype.kind in "biuf":
             continue
-        for row, value in enumerate(values):
+        for row, value in enumerate(values.astype(object)):
             try:
                 float(0 if value is None else value)
             except (TypeError, ValueError, OverflowError):
@@ -136,7 +162,7 @@ def _check_cells(frame: Any, name: str) -> None:
                 ) from None
 
 
-def _check_values(rows: Rows, columns: Any, allow_nan: bool, name: str) -> None:
+def _check_values(rows: Rows, X: Any, allow_nan: bool, name: str) -> None:
     is_dense = isinstance(rows, np.ndarray)
     values = rows.reshape(-1) if is_dense else rows.data
     if np.vdot(values, values) <= LARGEST**2:  # one fast pass clears nearly every input
@@ -153,8 +179,8 @@ def _check_values(rows: Rows, columns: Any, allow_nan: bool, name: str) -> None:
         else:
             row = int(np.searchsorted(rows.indptr, at, "right")) - 1
             column = int(rows.indices[at])
-        if columns is not None:
-            column = columns[column]
+        if hasattr(X, "columns"):
+            column = _column_names(X)[column]
         remedy = "Replace the value or drop the row."
         if np.isfinite(values[at]):
             remedy = f"Rescale values beyond ±{LARGEST:g}."
