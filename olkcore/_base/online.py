@@ -4,7 +4,7 @@ import copy
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -29,16 +29,28 @@ from olkcore._base.training import Training
 State = dict[str, Array]
 
 
+class Batch(NamedTuple):
+    """Rows that have passed every check."""
+
+    rows: Rows
+    codes: Array  # each row's index among the classes, or -1 for an absent row with a new label
+    weights: Array  # including the class weights
+
+
 def blocks(X: Rows) -> Iterator[slice]:
     """Cut rows into slices that each take a fraction of a second, so that Ctrl-C is heard."""
     n_rows, n_features = X.shape
-    most = max(1, min(1 << 15, (1 << 23) // n_features)) if isinstance(X, np.ndarray) else 1 << 15
-    start, size = 0, min(64, most)
+    largest = 1 << 15
+    if isinstance(X, np.ndarray):
+        largest = max(1, min(largest, (1 << 23) // n_features))
+    start = 0
+    size = min(64, largest)
     while start < n_rows:
         began = time.perf_counter()
         yield slice(start, min(start + size, n_rows))
         start += size
-        size = min(4 * size, most) if time.perf_counter() - began < 0.05 else size
+        if time.perf_counter() - began < 0.05:
+            size = min(4 * size, largest)
 
 
 def cut(X: Rows, block: slice) -> Rows:
@@ -46,9 +58,11 @@ def cut(X: Rows, block: slice) -> Rows:
     if isinstance(X, np.ndarray):
         return X[block]
     starts = X.indptr[block.start : block.stop + 1]
-    rows = type(X)((len(starts) - 1, X.shape[1]))  # given the arrays, SciPy would copy them
     entries = slice(starts[0], starts[-1])
-    rows.data, rows.indices, rows.indptr = X.data[entries], X.indices[entries], starts - starts[0]
+    rows = type(X)((len(starts) - 1, X.shape[1]))  # given the arrays, SciPy would copy them
+    rows.data = X.data[entries]
+    rows.indices = X.indices[entries]
+    rows.indptr = starts - starts[0]
     return rows
 
 
@@ -113,10 +127,7 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
         sample_weight : array-like of shape (n_samples,), optional
             Weights each row's loss. A row of weight zero counts as absent.
         """
-        training = OnlineTraining(self, afresh=True)
-        while not training.finished:
-            training.absorb(X, y, sample_weight)
-            training.finish_pass()
+        OnlineTraining(self, afresh=True).make_passes(X, y, sample_weight)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -149,7 +160,8 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
         """Return one score a row, positive for ``classes_[1]``, or one a class if above two."""
         check_is_fitted(self)
         rows = check_rows(X, self, allow_nan=self._allow_nan)
-        return squeeze(np.concatenate([self._scores(cut(rows, block)) for block in blocks(rows)]))
+        scores = [self._scores(cut(rows, block)) for block in blocks(rows)]
+        return squeeze(np.concatenate(scores))
 
     def predict(self, X: Any) -> Array:
         """Return the label predicted for each row."""
@@ -187,7 +199,8 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
 
     def _check_state(self) -> None:
         """Require arrays of the shapes that compiled loops will assume, as after loading."""
-        blank = type(self)(**copy.deepcopy(self.get_params()) | self._structure)
+        parameters = copy.deepcopy(self.get_params()) | self._structure
+        blank = type(self)(**parameters)
         blank._check_parameters()
         expected = blank._new_state(self.n_features_in_, n_problems(len(self.classes_)))
         for key, array in expected.items():
@@ -201,32 +214,6 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
             if not array.flags.writeable:
                 self._state[key] = np.array(array)
 
-    def _resolve_classes(
-        self, y: Array, weights: Array, given: Any, fresh: bool
-    ) -> tuple[Array, Array]:
-        """Return the classes after this call, and each row's index among them or -1."""
-        known = y[:0] if fresh else self.classes_
-        declared = not fresh and self._declared
-        if given is not None:
-            given = np.unique(check_labels(given, name="classes"))
-            if (encode(given, known) < 0).any() or (declared and len(given) > len(known)):
-                raise ValueError(
-                    f"classes={given.tolist()} differs from the model's, {known.tolist()}."
-                )
-            known, declared = given, True
-        codes = encode(known, y)
-        if codes.min() >= 0:
-            return known, codes
-        new = (codes < 0) & (weights > 0)
-        if declared and new.any():
-            row = int(new.argmax())
-            raise ValueError(
-                f"y has the label {y[row : row + 1].tolist()[0]!r} in row {row}, which is not "
-                f"among the declared classes {known.tolist()}."
-            )
-        classes = merge_classes(known, y[new])
-        return classes, encode(classes, y)
-
     def _widen(self, n_features: int) -> None:
         """Append columns, as if they had been zero in every row so far."""
         state = self._new_state(n_features, n_problems(len(self.classes_)))
@@ -236,13 +223,18 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
 
     def _with_classes(self, classes: Array) -> State:
         """Return the state with room for late classes. Those already there lose nothing."""
-        old, places = self._state, encode(classes, self.classes_)
+        old = self._state
+        places = encode(classes, self.classes_)
         if len(classes) == 2:  # the only class so far was the negative side
-            return old | self._mirror(old) if places[0] == 1 else old
+            if places[0] == 0:
+                return old
+            return old | self._mirror(old)
         learnt = {key: old[key] for key in self._per_problem}
         if len(places) <= 2:  # one problem stood for both sides
             mirror = self._mirror(old)
-            learnt = {k: np.concatenate([mirror[k], v])[: len(places)] for k, v in learnt.items()}
+            for key in self._per_problem:
+                both_sides = np.concatenate([mirror[key], old[key]])
+                learnt[key] = both_sides[: len(places)]
         new = self._new_state(self.n_features_in_, len(classes))
         for key, array in learnt.items():
             new[key][places] = array
@@ -267,7 +259,8 @@ class OnlineTraining(Training):
         declare: bool = False,
     ) -> None:
         model._check_parameters()
-        super().__init__(model, model._n_passes() if afresh else 1)
+        n_passes = model._n_passes() if afresh else 1
+        super().__init__(model, n_passes)
         self._classes = classes
         self._afresh = afresh
         self._declare = declare and classes is not None
@@ -276,48 +269,104 @@ class OnlineTraining(Training):
             model._check_structure()
 
     def learn(self, X: Any, y: Any, sample_weight: Any = None) -> Array:
-        return np.concatenate(list(self.steps(X, y, sample_weight)))
+        """Learn a batch and return its scores, which are zero while the model has no class."""
+        scores = list(self.steps(X, y, sample_weight))
+        if not scores:
+            return np.zeros(len(y))
+        return np.concatenate(scores)
 
     def absorb(self, X: Any, y: Any, sample_weight: Any = None) -> None:
         """Learn a batch, and keep none of its scores."""
         for _ in self.steps(X, y, sample_weight):
             pass
 
-    def steps(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[Array]:
-        """Learn a batch block by block, and yield each block's scores."""
-        model = self.model
-        rows = check_rows(X, None if self._fresh else model, allow_nan=model._allow_nan)
-        y = check_labels(y, rows.shape[0])
-        is_whole = self._afresh and self._classes is None
-        weights = check_weights(sample_weight, len(y), allow_all_zero=not is_whole)
-        classes, codes = model._resolve_classes(y, weights, self._classes, self._fresh)
-        declared = self._declare or (not self._fresh and model._declared)
-        if model.class_weight is not None:
-            complete = is_whole or declared or self._classes is not None
-            by_class = class_weights(model.class_weight, classes, complete=complete)
-            weights *= np.append(by_class, 0.0)[codes]
-        if not classes.size:  # nothing but absent rows so far
-            return
+    def make_passes(self, X: Any, y: Any, sample_weight: Any = None) -> None:
+        """Make every pass over a batch that holds all the rows, checking it only once."""
+        batch = self._admit(X, y, sample_weight)
+        while not self.finished:
+            for _ in self._learn_blocks(batch):
+                pass
+            self.finish_pass()
 
-        self._make_room(X, rows.shape[1], classes, declared)
-        for block in blocks(rows):
-            signs = to_signs(codes[block], len(classes))
+    def steps(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[Array]:
+        """Check a batch, and return an iterator that learns a block and yields its scores."""
+        return self._learn_blocks(self._admit(X, y, sample_weight))
+
+    def _learn_blocks(self, batch: Batch) -> Iterator[Array]:
+        if self._fresh:  # nothing but absent rows so far
+            return
+        model = self.model
+        revisit = self.passes_done > 0
+        for block in blocks(batch.rows):
+            signs = to_signs(batch.codes[block], len(model.classes_))
             scores = np.empty(signs.shape)
-            model._learn(cut(rows, block), signs, weights[block], scores, self.passes_done > 0)
+            model._learn(cut(batch.rows, block), signs, batch.weights[block], scores, revisit)
             yield squeeze(scores)
 
-    def _make_room(self, X: Any, n_features: int, classes: Array, declared: bool) -> None:
+    def _admit(self, X: Any, y: Any, sample_weight: Any) -> Batch:
+        """Check a batch, and then give the model its columns and its classes."""
         model = self.model
-        if self._fresh:
+        fitted = None if self._fresh else model
+        rows = check_rows(X, fitted, allow_nan=model._allow_nan)
+        classes, codes, weights = self._check_targets(y, sample_weight, rows.shape[0])
+        if not self._fresh:
+            self._add_classes(classes)
+        elif classes.size:
             model._commit(
                 columns_of=X,
                 classes_=classes,
-                _state=model._new_state(n_features, n_problems(len(classes))),
+                _state=model._new_state(rows.shape[1], n_problems(len(classes))),
                 _structure={name: getattr(model, name) for name in model._structural},
-                _declared=declared,
+                _declared=self._declare,
             )
             self._fresh = False
-        elif len(classes) > len(model.classes_):
+        return Batch(rows, codes, weights)
+
+    def _check_targets(self, y: Any, sample_weight: Any, n_rows: int) -> tuple[Array, Array, Array]:
+        """Return the classes after these rows, and each row's index among them and weight."""
+        y = check_labels(y, n_rows)
+        is_whole = self._afresh and self._classes is None
+        weights = check_weights(sample_weight, n_rows, allow_all_zero=not is_whole)
+        known, is_closed = self._known_classes(y)
+        classes = known
+        codes = encode(known, y)
+        if codes.min() < 0:
+            is_new = (codes < 0) & (weights > 0)
+            if is_closed and is_new.any():
+                row = int(is_new.argmax())
+                raise ValueError(
+                    f"y has the label {y.item(row)!r} in row {row}, which is not "
+                    f"among the declared classes {known.tolist()}."
+                )
+            classes = merge_classes(known, y[is_new])
+            codes = encode(classes, y)
+        if self.model.class_weight is not None:
+            complete = is_whole or is_closed
+            by_class = class_weights(self.model.class_weight, classes, complete=complete)
+            weights *= np.append(by_class, 0.0)[codes]
+        return classes, codes, weights
+
+    def _known_classes(self, y: Array) -> tuple[Array, bool]:
+        """Return the classes before a batch, and whether any other label is an error."""
+        known = y[:0]
+        declared = False
+        if not self._fresh:
+            known = self.model.classes_
+            declared = self.model._declared
+        if self._classes is None:
+            return known, declared
+        given = np.unique(check_labels(self._classes, name="classes"))
+        drops_a_class = (encode(given, known) < 0).any()
+        if drops_a_class or (declared and len(given) > len(known)):
+            raise ValueError(
+                f"classes={given.tolist()} differs from the model's, {known.tolist()}."
+            )
+        return given, True
+
+    def _add_classes(self, classes: Array) -> None:
+        model = self.model
+        if len(classes) > len(model.classes_):
             model._commit(classes_=classes, _state=model._with_classes(classes))
-        model._declared = declared
+        if self._declare:
+            model._declared = True
         model._own_state()

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,18 +12,27 @@ from tqdm import tqdm
 
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows, check_rows, check_weights, dense
-from olkcore._base.labels import (
-    check_labels,
-    choose,
-    class_weights,
-    encode,
-    merge_classes,
-    n_problems,
-)
-from olkcore._base.online import OnlineClassifier, blocks, cut
+from olkcore._base.labels import check_labels, choose, encode, merge_classes, to_signs
+from olkcore._base.online import OnlineClassifier, OnlineTraining
 from olkcore.linear.hindsight import best_fixed
 
 _QUIET_SECONDS = 2.0
+
+
+class _Stream(NamedTuple):
+    """A stream that has been checked."""
+
+    frame: Any  # the rows as they were given, if their columns have names, or else None
+    rows: Rows
+    y: Array
+    weights: Array
+    classes: Array
+
+    def row(self, t: int) -> Any:
+        """Return one row, with its column names if it has any."""
+        if self.frame is None:
+            return self.rows[t : t + 1]
+        return getattr(self.frame, "iloc", self.frame)[t : t + 1]
 
 
 def progressive_score(
@@ -71,20 +80,20 @@ def progressive_score(
     >>> progressive_score(PAClassifier(fit_intercept=False), X, y)
     0.75
     """
-    rows, y, weights, classes = _check_stream(model, X, y, sample_weight)
+    stream = _check_stream(model, X, y, sample_weight)
     if not callable(metric):
         raise ValueError(f"metric must be a function such as accuracy_score, not {metric!r}.")
+    classes = stream.classes
     if isinstance(model, OnlineClassifier):
-        scores = _own_scores(model, X, rows, y, weights, classes, progress)
-        predicted = choose(classes, scores if len(classes) > 2 else scores[:, 0])
+        predicted = choose(classes, _own_scores(model, stream, progress))
     else:
-        predicted = np.full_like(classes, classes[0], shape=len(y))
-        for t, learner, row in _replay(model, X, rows, y, weights, classes, progress):
+        predicted = np.full_like(classes, classes[0], shape=len(stream.y))
+        for t, learner, row in _replay(model, stream, progress):
             predicted[t] = learner.predict(row)[0]
     if sample_weight is None:
-        return metric(y, predicted)
-    present = weights > 0
-    return metric(y[present], predicted[present], sample_weight=weights[present])
+        return metric(stream.y, predicted)
+    present = stream.weights > 0
+    return metric(stream.y[present], predicted[present], sample_weight=stream.weights[present])
 
 
 def regret(
@@ -131,29 +140,33 @@ def regret(
     >>> round(regret(PAClassifier(fit_intercept=False), X, y), 6)
     2.5
     """
-    rows, y, weights, classes = _check_stream(model, X, y, sample_weight, for_regret=True)
-    signs = _signs(classes, y)
+    stream = _check_stream(model, X, y, sample_weight, for_regret=True)
+    signs = to_signs(encode(stream.classes, stream.y), len(stream.classes))
+    scores = np.zeros(signs.shape)
     if isinstance(model, OnlineClassifier):
-        scores = _own_scores(model, X, rows, y, weights, classes, progress)
+        scores = _own_scores(model, stream, progress).reshape(signs.shape)
     else:
-        scores = np.zeros(signs.shape)
-        for t, learner, row in _replay(model, X, rows, y, weights, classes, progress):
+        for t, learner, row in _replay(model, stream, progress):
             scores[t] = learner.decision_function(row)[0]
 
-    present = weights > 0
-    rows, signs, scores, weights = rows[present], signs[present], scores[present], weights[present]
+    present = stream.weights > 0
+    rows = stream.rows[present]
+    weights = stream.weights[present]
+    signs = signs[present]
     if getattr(model, "fit_intercept", True):
         rows = _with_intercept(rows)
     best = np.column_stack([rows @ best_fixed(rows, side, weights) for side in signs.T])
-    excess = np.maximum(0, 1 - signs * scores) - np.maximum(0, 1 - signs * best)
-    return float(weights @ excess.sum(axis=1))
+    learner_loss = np.maximum(0, 1 - signs * scores[present])
+    best_loss = np.maximum(0, 1 - signs * best)
+    return float(weights @ (learner_loss - best_loss).sum(axis=1))
 
 
 def _check_stream(
     model: Any, X: Any, y: Any, sample_weight: Any, for_regret: bool = False
-) -> tuple[Rows, Array, Array, Array]:
-    """Return the rows, labels, weights and classes, checked before anything is learnt."""
-    for method in ("partial_fit", "decision_function" if for_regret else "predict"):
+) -> _Stream:
+    """Check the model and the whole stream, before anything is learnt."""
+    output = "decision_function" if for_regret else "predict"
+    for method in ("partial_fit", output):
         if not hasattr(model, method):
             raise ValueError(f"The model needs {method}, which {type(model).__name__} lacks.")
     tags = get_tags(model)
@@ -163,65 +176,51 @@ def _check_stream(
     rows = check_rows(X, fitted, allow_nan=tags.input_tags.allow_nan and not for_regret)
     y = check_labels(y, rows.shape[0])
     weights = check_weights(sample_weight, len(y), allow_all_zero=False)
-    return rows, y, weights, merge_classes(getattr(model, "classes_", None), y[weights > 0])
-
-
-def _signs(classes: Array, y: Array) -> Array:
-    """Return ±1 for each row and binary problem."""
-    positive = np.arange(len(classes)) if n_problems(len(classes)) > 1 else 1
-    return np.where(encode(classes, y)[:, None] == positive, np.int8(1), np.int8(-1))
+    classes = merge_classes(getattr(model, "classes_", None), y[weights > 0])
+    frame = X if hasattr(X, "columns") else None
+    return _Stream(frame, rows, y, weights, classes)
 
 
 def _bar(n_rows: int, progress: bool) -> tqdm:
     return tqdm(total=n_rows, unit="row", delay=_QUIET_SECONDS, disable=not progress)
 
 
-def _row(X: Any, rows: Rows, t: int) -> Any:
-    """Return one row, with its column names if it has any."""
-    return getattr(X, "iloc", X)[t : t + 1] if hasattr(X, "columns") else rows[t : t + 1]
-
-
-def _own_scores(
-    model: OnlineClassifier,
-    X: Any,
-    rows: Rows,
-    y: Array,
-    weights: Array,
-    classes: Array,
-    progress: bool,
-) -> Array:
+def _own_scores(model: OnlineClassifier, stream: _Stream, progress: bool) -> Array:
     """Return the scores that a copy of an olkcore learner gives each row before learning it."""
-    learner = copy.deepcopy(model)
-    learner.partial_fit(_row(X, rows, 0), y[:1], classes, sample_weight=0)  # only sets it up
-    by_class = class_weights(learner.class_weight, classes, complete=True)
-    weights = weights * by_class[encode(classes, y)]
-    signs = _signs(classes, y)
-    scores = np.empty(signs.shape)
-    with _bar(len(y), progress) as bar:
-        for block in blocks(rows):
-            learner._learn(cut(rows, block), signs[block], weights[block], scores[block], False)
-            bar.update(block.stop - block.start)
-    return scores
+    training = OnlineTraining(copy.deepcopy(model), stream.classes)
+    X = stream.rows
+    if stream.frame is not None and hasattr(model, "feature_names_in_"):
+        X = stream.frame
+    blocks = []
+    with _bar(len(stream.y), progress) as bar:
+        for scores in training.steps(X, stream.y, stream.weights):
+            blocks.append(scores)
+            bar.update(len(scores))
+    return np.concatenate(blocks)
 
 
-def _replay(
-    model: Any, X: Any, rows: Rows, y: Array, weights: Array, classes: Array, progress: bool
-) -> Iterator[tuple[int, Any, Any]]:
+def _replay(model: Any, stream: _Stream, progress: bool) -> Iterator[tuple[int, Any, Any]]:
     """Teach a copy of any classifier row by row, pausing before each row that it can predict."""
-    learner, weighted = copy.deepcopy(model), (weights != 1).any()
-    with _bar(int(np.count_nonzero(weights)), progress) as bar:
-        for t in np.flatnonzero(weights).tolist():
-            row = _row(X, rows, t)
+    learner = copy.deepcopy(model)
+    is_weighted = (stream.weights != 1).any()
+    present = np.flatnonzero(stream.weights).tolist()
+    with _bar(len(present), progress) as bar:
+        for t in present:
+            row = stream.row(t)
             if hasattr(learner, "classes_"):
                 yield t, learner, row
-            options = {"sample_weight": weights[t : t + 1]} if weighted else {}
-            learner.partial_fit(row, y[t : t + 1], classes=classes, **options)
+            options = {"classes": stream.classes}
+            if is_weighted:
+                options["sample_weight"] = stream.weights[t : t + 1]
+            learner.partial_fit(row, stream.y[t : t + 1], **options)
             bar.update()
 
 
 def _with_intercept(rows: Rows) -> Rows:
     """Append a column of ones, and let it absorb offsets that the solver could not resolve."""
     rows = sparse.csr_array(rows, copy=True)
-    full = np.bincount(rows.indices[rows.data != 0], minlength=rows.shape[1]) == rows.shape[0]
-    rows.data = (rows.data - (dense(rows[:1])[0] * full)[rows.indices]) / 2  # still in range
-    return sparse.hstack([rows, np.ones((rows.shape[0], 1))], format="csr")
+    n_rows, n_features = rows.shape
+    n_entries = np.bincount(rows.indices[rows.data != 0], minlength=n_features)
+    offsets = dense(rows[:1])[0] * (n_entries == n_rows)  # only a column with no zero is moved
+    rows.data = (rows.data - offsets[rows.indices]) / 2  # still in range
+    return sparse.hstack([rows, np.ones((n_rows, 1))], format="csr")
