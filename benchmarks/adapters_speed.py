@@ -1,21 +1,42 @@
 """The river and Dask adapters.
 
 river: ``learn_one`` on 20,000 dictionaries of 54 Gaussian features, best of five runs, in CPU
-time. Dask: a default ``GibbsClassifier`` on 2,000,000 rows of 20 features in 40 partitions, which
+time. Sparse rows draw their keys evenly from a vocabulary. Either the learner has met every key
+before the clock starts, or it starts empty and grows, which for the largest vocabulary means that
+nearly every key is new.
+
+Dask: a default ``GibbsClassifier`` on 2,000,000 rows of 20 features in 40 partitions, which
 the workers generate. Workers are single-threaded processes on this machine, and the time is by
 the clock, after a warm-up, so the other core must be idle.
 """
 
+import itertools
 import time
+from functools import partial
 from typing import Any
 
 import dask.array as da
+import numpy as np
 from distributed import Client, LocalCluster
 from river import linear_model
 
 from benchmarks.common import race, target, write_table
-from olkcore import GibbsClassifier, PAmClassifier, as_river, fit_dask
+from olkcore import GibbsClassifier, PAClassifier, PAmClassifier, as_river, fit_dask
 from olkcore.datasets import make_gaussians
+
+VOCABULARIES = (100, 10_000, 1_000_000)
+ROW_LENGTHS = (1, 3, 10, 100)
+LEARNERS = {
+    "PA": lambda: as_river(PAClassifier()),
+    "PAm": lambda: as_river(PAmClassifier()),
+    "river's PA": linear_model.PAClassifier,
+}
+
+
+def teach(model: Any, rows: list[dict[str, float]], labels: list[bool]) -> Any:
+    for row, label in zip(rows, labels, strict=True):
+        model.learn_one(row, label)
+    return model
 
 
 def river_seconds(n_rows: int = 20_000) -> dict[str, float]:
@@ -24,15 +45,57 @@ def river_seconds(n_rows: int = 20_000) -> dict[str, float]:
     rows = [{f"x{j}": value for j, value in enumerate(row)} for row in X.tolist()]
     labels = (y > 0).tolist()
 
-    def teach(model: Any) -> None:
-        for row, label in zip(rows, labels, strict=True):
-            model.learn_one(row, label)
-
     jobs = {
-        "ours": lambda: teach(as_river(PAmClassifier())),
-        "river": lambda: teach(linear_model.PAClassifier()),
+        "ours": lambda: teach(as_river(PAmClassifier()), rows, labels),
+        "river": lambda: teach(linear_model.PAClassifier(), rows, labels),
     }
     return {name: seconds / n_rows for name, seconds in race(jobs, repeats=5).items()}
+
+
+def sparse_seconds(n_keys: int, length: int, grows: bool, n_rows: int = 20_000) -> dict[str, float]:
+    """Return each learner's seconds a sparse row. Labels are random, so most rows update."""
+    rng = np.random.default_rng(0)
+    words = [f"w{k}" for k in range(n_keys)]
+    drawn = rng.integers(n_keys, size=(n_rows, length)).tolist()
+    rows = [{words[k]: 1.0 for k in keys} for keys in drawn]
+    labels = (rng.random(n_rows) < 0.5).tolist()
+
+    def teach_new(name: str) -> None:
+        teach(LEARNERS[name](), rows, labels)
+
+    jobs: dict[str, Any] = {}
+    for name, make in LEARNERS.items():
+        if grows:
+            jobs[name] = partial(teach_new, name)
+        else:
+            model = teach(make(), [rows[0], dict.fromkeys(words, 0.001)], [False, True])
+            jobs[name] = partial(teach, model, rows, labels)
+    return {name: seconds / n_rows for name, seconds in race(jobs, repeats=5).items()}
+
+
+def sparse_table() -> list[dict[str, Any]]:
+    table = []
+    for grows, n_keys, length in itertools.product((False, True), VOCABULARIES, ROW_LENGTHS):
+        seconds = sparse_seconds(n_keys, length, grows)
+        row: dict[str, Any] = {
+            "Keys": "arriving" if grows else "known",
+            "Vocabulary": n_keys,
+            "Drawn a row": length,
+        }
+        row |= {f"{name} (µs)": round(1e6 * value, 1) for name, value in seconds.items()}
+        row["Speed-up"] = round(seconds["river's PA"] / max(seconds["PA"], seconds["PAm"]), 2)
+        table.append(row)
+    return table
+
+
+def sparse_target(table: list[dict[str, Any]], keys: str) -> dict[str, str]:
+    ratios = [row["Speed-up"] for row in table if row["Keys"] == keys]
+    return target(
+        f"PA's and PAm's learn_one, sparse rows of {keys} keys",
+        "≥ 1× river's PA",
+        f"{min(ratios):.2f}× to {max(ratios):.2f}×",
+        min(ratios) >= 1,
+    )
 
 
 def dask_fit(n_workers: int, n_rows: int = 2_000_000) -> tuple[float, str]:
@@ -50,6 +113,8 @@ def dask_fit(n_workers: int, n_rows: int = 2_000_000) -> tuple[float, str]:
 def main() -> None:
     row = river_seconds()
     ratio = row["river"] / row["ours"]
+    table = sparse_table()
+    write_table("adapters_speed_sparse", table)
     (one, digest), (two, other) = dask_fit(1), dask_fit(2)
     assert digest == other, "the number of workers changed the model"
     write_table(
@@ -61,6 +126,8 @@ def main() -> None:
                 f"{ratio:.1f}× ({1e6 * row['ours']:.1f} against {1e6 * row['river']:.1f} µs)",
                 ratio >= 2,
             ),
+            sparse_target(table, "known"),
+            sparse_target(table, "arriving"),
             target(
                 "Gibbs fit of 2·10⁶ rows on two Dask workers",
                 "≥ 1.6× one worker",

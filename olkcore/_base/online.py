@@ -3,7 +3,7 @@
 import copy
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -27,6 +27,8 @@ from olkcore._base.labels import (
 from olkcore._base.training import Training
 
 State = dict[str, Array]
+#: Learns CSR rows, given their data, indices and indptr, and then signs, weights and scores.
+SparseLoop = Callable[[Array, Array, Array, Array, Array, Array], None]
 
 
 class Batch(NamedTuple):
@@ -80,8 +82,9 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
     _structural: ClassVar[tuple[str, ...]] = ()
     #: Whether NaN means a missing value rather than an error.
     _allow_nan: ClassVar[bool] = False
-    #: Whether a new column only appends to the state's axes, so that it can join in mid-stream.
-    _can_widen: ClassVar[bool] = True
+    #: The key of ``_state`` whose last axis but one runs over the columns, if nothing else
+    #: depends on their number. A column can then join in mid-stream.
+    _per_feature: ClassVar[str | None] = None
 
     class_weight: Any
     classes_: Array
@@ -113,6 +116,13 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
     @abstractmethod
     def _scores(self, X: Rows) -> Array:
         """Return a column of scores for each binary problem, changing nothing."""
+
+    def _sparse_loop(self, state: State) -> SparseLoop | None:
+        """Return ``_learn`` for one sparse row, bound to ``state`` and the present parameters.
+
+        It works in place, and ``state`` may have columns to spare. None asks for dense rows.
+        """
+        return None
 
     def _n_passes(self) -> int:
         return 1
@@ -213,13 +223,6 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
         for key, array in self._state.items():
             if not array.flags.writeable:
                 self._state[key] = np.array(array)
-
-    def _widen(self, n_features: int) -> None:
-        """Append columns, as if they had been zero in every row so far."""
-        state = self._new_state(n_features, n_problems(len(self.classes_)))
-        for key, old in self._state.items():
-            state[key][tuple(map(slice, old.shape))] = old
-        self._commit(_state=state, n_features_in_=n_features)
 
     def _with_classes(self, classes: Array) -> State:
         """Return the state with room for late classes. Those already there lose nothing."""

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from olkcore._base.checks import LARGEST, Array, check_number
 from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
-from olkcore._base.online import OnlineClassifier, State
+from olkcore._base.online import OnlineClassifier, SparseLoop, State
 from olkcore.kernel import _loops
 from olkcore.kernel.features import _check_map, _chunks, _draw_frequencies, _resolve_gamma
 
@@ -100,6 +100,7 @@ class OKSClassifier(OnlineClassifier):
     """
 
     _per_problem = ("coef", "nu")
+    _per_feature = "frequencies"
     _structural = ("n_components", "gamma")
 
     def __init__(
@@ -123,7 +124,9 @@ class OKSClassifier(OnlineClassifier):
     def inverse_width_(self) -> float | Array:
         check_is_fitted(self)
         nu = self._state["nu"]
-        return float(nu[0]) if len(nu) == 1 else nu.copy()
+        if len(nu) == 1:
+            return float(nu[0])
+        return nu.copy()
 
     @property
     def gamma_(self) -> float | Array:
@@ -160,12 +163,27 @@ class OKSClassifier(OnlineClassifier):
         return {"coef": -state["coef"], "nu": state["nu"].copy()}
 
     def _learn(self, X: Rows, signs: Array, weights: Array, scores: Array, revisit: bool) -> None:
-        state, steps = self._state, (float(self.eta), float(self.eta_width))
-        for rows, projections in _projections(X, state["frequencies"]):
+        arguments = self._loop_arguments(self._state)
+        for rows, projections in _projections(X, self._state["frequencies"]):
             _loops.oks_rounds(
-                projections, signs[rows], weights[rows], *steps,
-                state["coef"], state["nu"], scores[rows], _NO_RECORD,
-            )  # fmt: skip
+                projections, signs[rows], weights[rows], *arguments, scores[rows], _NO_RECORD
+            )
+
+    def _sparse_loop(self, state: State) -> SparseLoop:
+        arguments = self._loop_arguments(state)
+        frequencies = state["frequencies"]
+        projection = np.empty((1, frequencies.shape[1]))
+
+        def loop(
+            data: Array, indices: Array, indptr: Array, signs: Array, weights: Array, scores: Array
+        ) -> None:
+            _loops.project_sparse(data, indices, indptr, frequencies, projection)
+            _loops.oks_rounds(projection, signs, weights, *arguments, scores, _NO_RECORD)
+
+        return loop
+
+    def _loop_arguments(self, state: State) -> tuple[float, float, Array, Array]:
+        return float(self.eta), float(self.eta_width), state["coef"], state["nu"]
 
     def _scores(self, X: Rows) -> Array:
         state = self._state

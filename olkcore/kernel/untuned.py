@@ -108,7 +108,6 @@ class OnlineKernelClassifier(OnlineClassifier):
 
     _structural = ("n_components",)
     _allow_nan = True
-    _can_widen = False
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from olkcore._base.checks import Array, check_choice, check_number
 from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
-from olkcore._base.online import OnlineClassifier, State
+from olkcore._base.online import OnlineClassifier, SparseLoop, State
 from olkcore.linear import _loops
 
 
@@ -16,6 +16,7 @@ class _PassiveAggressive(OnlineClassifier):
     """What PA and PAm share. PA is the case with no proximal model and no pull."""
 
     _per_problem = ("tables", "scalars")
+    _per_feature = "tables"
 
     C: float
     variant: str
@@ -26,18 +27,23 @@ class _PassiveAggressive(OnlineClassifier):
     @property
     def coef_(self) -> Array:
         """Weights, of shape (1, n_features), or (n_classes, n_features) above two classes."""
+        check_is_fitted(self)
         mix, _ = self._readout()
-        return _read_only((self._state["tables"] @ mix[:, :, None])[:, :, 0])
+        return _read_only(self._weights(mix))
 
     @property
     def intercept_(self) -> Array:
         """Intercepts, of shape (1,), or (n_classes,) above two classes."""
-        return _read_only(self._readout()[1])
+        check_is_fitted(self)
+        _, intercept = self._readout()
+        return _read_only(intercept)
 
     def _readout(self) -> tuple[Array, Array]:
-        check_is_fitted(self)
         state = self._state
         return _loops.readout(state["tables"], state["scalars"], self._structure["average"])
+
+    def _weights(self, mix: Array) -> Array:
+        return (self._state["tables"] @ mix[:, :, None])[:, :, 0]
 
     def _proximal(self) -> tuple[str | None, float]:
         """Return the name of the proximal model and the pull towards it."""
@@ -54,7 +60,8 @@ class _PassiveAggressive(OnlineClassifier):
         return self.n_passes
 
     def _new_state(self, n_features: int, n_problems: int) -> State:
-        width = _loops.WIDTHS[self._proximal()[0]]
+        proximal, _ = self._proximal()
+        width = _loops.WIDTHS[proximal]
         require_memory(
             8.0 * (n_problems + 1) * n_features * width,  # the dense loop copies one table
             f"{n_problems} linear model(s) of {n_features:,} features",
@@ -69,11 +76,12 @@ class _PassiveAggressive(OnlineClassifier):
         tables, scalars = _loops.mirror(state["tables"], state["scalars"])
         return {"tables": tables, "scalars": scalars}
 
-    def _learn(self, X: Rows, signs: Array, weights: Array, scores: Array, revisit: bool) -> None:
-        proximal, pull = self._proximal()
-        model = (
-            self._state["tables"],
-            self._state["scalars"],
+    def _loop_arguments(self, state: State, revisit: bool) -> tuple[Any, ...]:
+        """Return the arguments that both compiled loops end with."""
+        _, pull = self._proximal()
+        return (
+            state["tables"],
+            state["scalars"],
             float(self.C),
             pull,
             _loops.VARIANTS.index(self.variant),
@@ -81,21 +89,35 @@ class _PassiveAggressive(OnlineClassifier):
             bool(self.average),
             revisit,
         )
+
+    def _needs_dense_rows(self) -> bool:
+        """With ``"qlda"`` every variance changes with every row, so sparsity saves nothing."""
+        proximal, _ = self._proximal()
+        return proximal == "qlda"
+
+    def _learn(self, X: Rows, signs: Array, weights: Array, scores: Array, revisit: bool) -> None:
+        arguments = self._loop_arguments(self._state, revisit)
         if isinstance(X, np.ndarray):
-            _loops.learn_dense(X, signs, weights, scores, *model)
-        elif proximal != "qlda":
-            _loops.learn_sparse(X.data, X.indices, X.indptr, signs, weights, scores, *model)
-        else:  # every variance changes with every row, so sparsity saves nothing
+            _loops.learn_dense(X, signs, weights, scores, *arguments)
+        elif self._needs_dense_rows():
             size = max(1, (1 << 23) // X.shape[1])
             for start in range(0, len(weights), size):
                 at = slice(start, start + size)
-                _loops.learn_dense(X[at].toarray(), signs[at], weights[at], scores[at], *model)
+                _loops.learn_dense(X[at].toarray(), signs[at], weights[at], scores[at], *arguments)
+        else:
+            _loops.learn_sparse(X.data, X.indices, X.indptr, signs, weights, scores, *arguments)
+
+    def _sparse_loop(self, state: State) -> SparseLoop | None:
+        if self._needs_dense_rows():
+            return None
+        arguments = self._loop_arguments(state, revisit=False)
+        return lambda *row: _loops.learn_sparse(*(row + arguments))
 
     def _scores(self, X: Rows) -> Array:
         mix, intercept = self._readout()
-        tables = self._state["tables"]
         if isinstance(X, np.ndarray):
-            return X @ (tables @ mix[:, :, None])[:, :, 0].T + intercept
+            return X @ self._weights(mix).T + intercept
+        tables = self._state["tables"]
         mix = np.ascontiguousarray(mix)
         return _loops.score_sparse(X.data, X.indices, X.indptr, tables, mix) + intercept
 

@@ -1,116 +1,172 @@
 """river estimators that turn dictionaries into rows for an olkcore model."""
 
 import copy
-import math
-import struct
-from collections.abc import Hashable, Iterator
-from numbers import Real
-from operator import attrgetter, itemgetter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
 import sklearn.base
 from river import base
-from scipy import sparse, special
+from scipy import special
 from sklearn.utils import get_tags
 
 import olkcore
-from olkcore._base.checks import LARGEST, Array
+from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows
-from olkcore._base.labels import class_weights
 from olkcore._base.online import OnlineClassifier
+from olkcore._base.rowwise import (
+    Columns,
+    Features,
+    RowTraining,
+    adjustable_parameters,
+    can_widen,
+    score_row,
+)
 
-Features = dict[Any, Any]
+#: A Gibbs model applies these when it solves, so they can change at any time.
+_GIBBS_ADJUSTABLE = {"beta", "prior_variance"}
 
 
 class _Adapter(base.Estimator):
-    """What the classifier and the regressor share: the columns, and learning with full checks."""
+    """What the classifier and the regressor share. The model's parameters count as their own."""
 
-    def __init__(self, model: Any, features: tuple[Hashable, ...] | None = None) -> None:
+    def __init__(
+        self, model: Any, features: Iterable[Hashable] | None = None, **kwargs: Any
+    ) -> None:
         self.model = model
-        self.features = features
-        width = getattr(model, "n_features_in_", None)
-        keys: Any = features or getattr(model, "feature_names_in_", range(width or 0))
-        self._columns = {key: j for j, key in enumerate(keys)}
-        if len(self._columns) != len(keys) or width not in (None, len(keys)):
+        self._set_params(kwargs)
+        keys = () if features is None else tuple(features)
+        width = getattr(model, "n_features_in_", len(keys))
+        if keys and not len(set(keys)) == len(keys) == width:
             raise ValueError(f"features must name each of the model's columns once, not {keys}.")
+        self.features = keys or None
+        self._columns = Columns(keys)
         self._allow_nan = get_tags(model).input_tags.allow_nan
+        self._training: RowTraining | None = None
+        # A model needs a column. Until a row has a key, the labels and weights of the empty rows
+        # wait here, and a copy of the model with one column of zeros learns them and predicts.
+        self._waiting: list[tuple[Any, float]] = []
+        self._stand_in: Self | None = None
 
-    def clone(self, new_params: Any = None, include_attributes: bool = False) -> Self:
-        """Return an untrained copy, unless ``include_attributes`` asks for what was learnt too."""
-        if include_attributes:
-            return copy.deepcopy(self)
-        params = self._get_params() | (new_params or {})
-        return type(self)(sklearn.base.clone(params["model"]), params["features"])
-
-    def _unit_test_skips(self) -> set[str]:
-        return set() if self._can_widen else {"check_emerging_features"}  # the columns are fixed
+    # ---- parameters
 
     @property
-    def _can_widen(self) -> bool:
-        return getattr(self.model, "_can_widen", False)
+    def kwargs(self) -> dict[str, Any]:
+        """The model's parameters, under the name at which river's ``_get_params`` looks."""
+        return self.model.get_params(deep=False)
+
+    def __getattr__(self, name: str) -> Any:
+        if self._is_model_parameter(name):
+            return getattr(self.model, name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._is_model_parameter(name):
+            self._set_params({name: value})
+            return
+        super().__setattr__(name, value)
+        if name == "model":
+            self._training = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_training": None}
+
+    def _is_model_parameter(self, name: str) -> bool:
+        return not name.startswith("_") and "model" in vars(self) and name in self.kwargs
+
+    def _set_params(self, params: Mapping[str, Any]) -> None:
+        for name in params:
+            if name not in self.model.get_params():
+                raise TypeError(
+                    f"{type(self.model).__name__} has no parameter {name!r}. "
+                    f"It has {', '.join(self.kwargs)}."
+                )
+        self.model.set_params(**params)
+        if stand_in := vars(self).get("_stand_in"):
+            stand_in._set_params(params)
+
+    @property
+    def _mutable_attributes(self) -> set[str]:
+        if isinstance(self.model, OnlineClassifier):
+            return adjustable_parameters(self.model)
+        return _GIBBS_ADJUSTABLE & set(self.kwargs)
+
+    def clone(self, new_params: Any = None, include_attributes: bool = False) -> Self:
+        """Return an untrained copy, unless ``include_attributes`` asks for what was learnt too.
+
+        ``new_params`` may hold the model's parameters, ``features``, and ``model``, which is
+        another model or a dictionary of parameters.
+        """
+        params = dict(new_params or {})
+        features = params.pop("features", self.features)
+        model = params.pop("model", self.model)
+        if isinstance(model, Mapping):
+            params = {**model, **params}
+            model = self.model
+        params = copy.deepcopy(params)
+        if not include_attributes:
+            return type(self)(sklearn.base.clone(model), features, **params)
+        if model is not self.model or features is not self.features:
+            return type(self)(copy.deepcopy(model), features, **params)
+        clone = copy.deepcopy(self)
+        clone._set_params(params)
+        return clone
+
+    def _unit_test_skips(self) -> set[str]:
+        if can_widen(self.model):
+            return set()
+        return {"check_emerging_features"}
+
+    # ---- rows
+
+    def learn_one(self, x: Features, y: Any, w: float = 1.0) -> None:
+        """Learn one row, with weight ``w``."""
+        training = self._training
+        if training is not None and training.learn_row(x, y, w):
+            return
+        self._columns.follow(self.model)
+        if self._started and isinstance(self.model, OnlineClassifier):
+            self._training = RowTraining(self.model, self._columns)
+            self._training.learn_row(x, y, w)
+            _name_columns(self.model, self._columns)
+        elif x or self._columns.index:
+            self._partial_fit(x, y, w)
+        else:
+            self._stand_in = self._stand_in or self.clone({"features": [0]})
+            self._stand_in.learn_one(x, y, w)
+            self._waiting.append((y, w))
 
     @property
     def _started(self) -> bool:
         return hasattr(self.model, "n_features_in_")
 
-    def _row(self, x: Features, columns: dict[Any, int]) -> Rows:
-        """Return one checked row, sparse if it is wide, without the keys that have no column."""
-        entries = sorted((columns[k], self._number(k, v)) for k, v in x.items() if k in columns)
-        places, values = [j for j, _ in entries], [value for _, value in entries]
-        if len(columns) > 1000 + 10 * len(values):
-            return sparse.csr_array((values, places, [0, len(values)]), shape=(1, len(columns)))
-        row = np.zeros((1, len(columns)))
-        row[0, places] = values
-        return row
-
-    def _number(self, key: Hashable, value: Any) -> float:
-        numeric = isinstance(value, float | int | Real | np.bool_)
-        if numeric and abs(value) <= LARGEST:
-            return float(value)
-        if self._allow_nan and (value is None or (numeric and math.isnan(value))):
-            return math.nan
-        raise ValueError(
-            f"The feature {key!r} is {value!r}, which is not a number within ±{LARGEST:g}. "
-            "Impute or encode it first, for instance with river.preprocessing."
-        )
-
-    def _nameless(self) -> Any:
-        """Return the model without its column names, which the keys have already matched."""
-        if not hasattr(self.model, "feature_names_in_"):
-            return self.model
-        view = copy.copy(self.model)
-        del view.feature_names_in_
-        return view
-
-    def _learn(self, x: Features, y: Any, weight: float) -> None:
-        new = sorted((key for key in x if key not in self._columns), key=_order)
-        if new and self._columns and not self._can_widen:
-            raise ValueError(
-                f"The feature {new[0]!r} is new, and {type(self.model).__name__} has a fixed set "
-                "of columns. List every key in advance: as_river(model, features=[...])."
-            )
+    def _partial_fit(self, x: Features, y: Any, weight: float) -> None:
+        """Teach a shallow copy, and then change the model in one step."""
         columns = self._columns
-        if new:
-            columns = columns | {key: j for j, key in enumerate(new, len(columns))}
-        row, trained = self._row(x, columns), self._nameless()
-        if new and self._started:
-            trained = copy.copy(trained)  # so that a refused label leaves the model as it was
-            trained._widen(len(columns))
+        if new := columns.new_keys(x, self.model):  # the first row decides the columns
+            columns = Columns(new)
+        row = columns.row(x, self._allow_nan)
+        trained = _without_names(self.model)
+        if not self._started:
+            for label, w in self._waiting:
+                trained.partial_fit(np.zeros(row.shape), [label], sample_weight=[w])
         trained.partial_fit(row, [y], sample_weight=[weight])
+        if not hasattr(trained, "n_features_in_"):  # every row so far has weight zero
+            return
+        if not hasattr(self.model, "feature_names_in_"):
+            _name_columns(trained, columns)
+        self._columns.index = columns.index
         vars(self.model).update(vars(trained))
-        if new and self._started:
-            self._columns = columns
-            vars(self.model).pop("feature_names_in_", None)
-        nameless = self._started and not hasattr(self.model, "feature_names_in_")
-        if nameless and all(type(key) is str for key in columns):  # a saved model knows its keys
-            self.model.feature_names_in_ = np.array(list(columns), dtype=object)
+        self._waiting = []
+        self._stand_in = None
+
+    def _row(self, x: Features) -> Rows:
+        self._columns.follow(self.model)
+        return self._columns.row(x, self._allow_nan)
 
 
 class RiverClassifier(_Adapter, base.Classifier):
     """An olkcore classifier with river's interface. See :func:`olkcore.as_river`."""
-
-    _lane: "_FastLane | None" = None
 
     @classmethod
     def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
@@ -120,44 +176,35 @@ class RiverClassifier(_Adapter, base.Classifier):
     def _multiclass(self) -> bool:
         return True
 
-    def learn_one(self, x: Features, y: Any, w: float = 1.0) -> None:
-        """Learn one row, with weight ``w``."""
-        if w == 1.0 and self._lane is not None and self._lane.learn(self.model, x, y):
-            return
-        self._learn(x, y, w)
-        if isinstance(self.model, OnlineClassifier) and len(x) == len(self._columns) > 1:
-            self._lane = _FastLane(self.model, list(self._columns)) if self._started else None
-
     def predict_one(self, x: Features, **kwargs: Any) -> Any:
         """Return the predicted label, or None before anything has been learnt."""
         if not self._started:
-            return None
-        if not isinstance(self.model, OnlineClassifier):
-            return self._nameless().predict(self._row(x, self._columns)).tolist()[0]
-        return self.model.classes_.tolist()[self._scores(x).argmax()]
+            return self._stand_in.predict_one({}) if self._stand_in else None
+        if isinstance(self.model, OnlineClassifier):
+            return self.model.classes_.item(self._scores(x).argmax())
+        return _without_names(self.model).predict(self._row(x)).item(0)
 
     def predict_proba_one(self, x: Features, **kwargs: Any) -> dict[Any, float]:
         """Return each class's probability, or nothing before anything has been learnt."""
         if not self._started:
-            return {}
+            return self._stand_in.predict_proba_one({}) if self._stand_in else {}
         if hasattr(self.model, "predict_proba"):
-            shares = self._nameless().predict_proba(self._row(x, self._columns))[0]
+            shares = _without_names(self.model).predict_proba(self._row(x))[0]
         else:
             shares = special.softmax(special.log_expit(self._scores(x)))
         return dict(zip(self.model.classes_.tolist(), shares.tolist(), strict=True))
 
     def _scores(self, x: Features) -> Array:
         """Return one score a class."""
-        lane = self._lane
-        row = lane.row if lane is not None and lane.fill(x) else None
-        if row is None or row.shape[1] != len(self._columns):
-            row = self._row(x, self._columns)
+        row = self._row(x)
         if isinstance(self.model, OnlineClassifier):
-            scores = self.model._scores(row)[0]
+            scores = score_row(self.model, row)
         else:
-            scores = self._nameless().decision_function(row).ravel()
+            scores = _without_names(self.model).decision_function(row).ravel()
         n_classes = len(self.model.classes_)
-        return scores if n_classes > 2 else np.array([-scores[0], scores[0]])[:n_classes]
+        if n_classes > 2:
+            return scores
+        return np.array([-scores[0], scores[0]])[:n_classes]
 
 
 class RiverRegressor(_Adapter, base.Regressor):
@@ -167,62 +214,21 @@ class RiverRegressor(_Adapter, base.Regressor):
     def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
         yield {"model": olkcore.GibbsRegressor(None, scale=1.0)}
 
-    def learn_one(self, x: Features, y: Any, w: float = 1.0) -> None:
-        """Learn one row, with weight ``w``."""
-        self._learn(x, y, w)
-
     def predict_one(self, x: Features) -> float:
         """Return the predicted value, or zero before anything has been learnt."""
         if not self._started:
-            return 0.0
-        return float(self._nameless().predict(self._row(x, self._columns))[0])
+            return self._stand_in.predict_one({}) if self._stand_in else 0.0
+        return float(_without_names(self.model).predict(self._row(x))[0])
 
 
-class _FastLane:
-    """Learns the common row, with every key and a known label, without repeating old checks.
-
-    Those checks cost many times the update. They hold while the parameters and the classes are
-    unchanged, and anything unusual is left to the checked path, which also words the errors.
-    """
-
-    def __init__(self, model: OnlineClassifier, keys: list[Any]) -> None:
-        self.values = itemgetter(*keys)
-        self.n_keys, self.layout = len(keys), f"{len(keys)}d"
-        self.row = np.empty((1, len(keys)))
-        self.settings = attrgetter("n_features_in_", *model.get_params())
-        self.checked = copy.deepcopy(self.settings(model))
-        self.classes = model.classes_
-        n_classes = len(self.classes)
-        positive = np.arange(n_classes) if n_classes > 2 else np.ones(1)
-        weights = class_weights(model.class_weight, self.classes, complete=False)
-        self.targets = {
-            label: (np.where(positive == k, 1, -1).astype(np.int8)[None], weights[k : k + 1])
-            for k, label in enumerate(self.classes.tolist())
-        }
-        self.scores = np.empty((1, len(positive)))
-
-    def fill(self, x: Features) -> bool:
-        """Copy ``x`` into ``row`` if it has just the known keys, all with ordinary numbers."""
-        if len(x) != self.n_keys or type(x) is not dict:
-            return False
-        try:
-            values = self.values(x)
-            struct.pack_into(self.layout, self.row.data, 0, *values)
-        except (KeyError, struct.error):
-            return False
-        return math.hypot(*values) <= LARGEST
-
-    def learn(self, model: OnlineClassifier, x: Features, y: Any) -> bool:
-        """Learn the row and return True, or change nothing and return False."""
-        target = self.targets.get(y)
-        if target is None or model.classes_ is not self.classes:
-            return False
-        if self.settings(model) != self.checked or not self.fill(x):
-            return False
-        model._learn(self.row, *target, self.scores, False)
-        return True
+def _without_names(model: Any) -> Any:
+    """Return a shallow copy that takes rows with no column names. The keys have matched them."""
+    view = copy.copy(model)
+    vars(view).pop("feature_names_in_", None)
+    return view
 
 
-def _order(key: Hashable) -> tuple[int, Any]:
-    """Sort whole numbers by value, and other keys by their text."""
-    return (0, key) if isinstance(key, int | np.integer) else (1, str(key))
+def _name_columns(model: Any, columns: Columns) -> None:
+    """Name a model's columns after their keys, so that it still knows them once saved."""
+    if not hasattr(model, "feature_names_in_") and (names := columns.as_names()) is not None:
+        model.feature_names_in_ = names

@@ -49,7 +49,7 @@ def as_river(model: Any, *, features: Iterable[Hashable] | None = None) -> Any:
 
     if hasattr(model, "partial_fit") and (is_classifier(model) or is_regressor(model)):
         kind = _river.RiverClassifier if is_classifier(model) else _river.RiverRegressor
-        return kind(model, None if features is None else tuple(features))
+        return kind(model, features)
     raise TypeError(
         f"as_river needs a model that learns row by row, and {type(model).__name__} has no "
         "partial_fit. OnlineKernelClassifier is the usual choice for a stream."
