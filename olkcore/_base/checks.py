@@ -30,16 +30,50 @@ def check_number(
     )
     if numeric and abs(value) < math.inf and low <= value <= high and not (above and value == low):
         return
-    limits = [f"{'>' if above else '>='} {low:g}"] if low > -math.inf else []
-    limits += [f"<= {high:g}"] if high < math.inf else []
-    wanted = f"{'an integer' if integer else 'a finite number'} {' and '.join(limits)}"
-    raise ValueError(f"{name} must be {wanted.strip()}, not {value!r}.")
+    limits = []
+    if low > -math.inf:
+        limits.append(f"> {low:g}" if above else f">= {low:g}")
+    if high < math.inf:
+        limits.append(f"<= {high:g}")
+    kind = "an integer" if integer else "a finite number"
+    wanted = f"{kind} {' and '.join(limits)}".strip()
+    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
 def check_choice(name: str, value: Any, choices: Sequence[Any]) -> None:
     """Require one of ``choices``."""
     if not (np.isscalar(value) or value is None) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_gamma(
+    gamma: Any,
+    words: Sequence[str] = ("auto",),
+    *,
+    low: float = 0.0,
+    high: float = math.inf,
+    above: bool = True,
+) -> None:
+    """Require a kernel coefficient: one of ``words``, or a number as in :func:`check_number`."""
+    if not isinstance(gamma, str):
+        check_number("gamma", gamma, low, high, above=above)
+    elif gamma not in words:
+        raise ValueError(f"gamma must be {', '.join(map(repr, words))} or a number, not {gamma!r}.")
+
+
+def check_signs(y: Any) -> None:
+    """Require a label, or an array of labels, to be -1 or +1."""
+    if isinstance(y, int | float | np.integer) and y in (-1, 1):  # spares a loop NumPy's overhead
+        return
+    y = np.asarray(y)
+    wrong = (y != 1) & (y != -1)
+    if wrong.any():
+        place = np.argwhere(wrong)[0].tolist()
+        name = f"y{place}" if place else "y"
+        raise ValueError(
+            f"y must hold -1 or +1, but {name} is {y.item(*place)!r}. "
+            "Convert two classes with np.where(y == positive_class, 1, -1)."
+        )
 
 
 def check_examples(X: Any, y: Any) -> tuple[Array, Array]:
@@ -51,6 +85,7 @@ def check_examples(X: Any, y: Any) -> tuple[Array, Array]:
         row, column = np.argwhere(~np.isfinite(X))[0]
         raise ValueError(f"X has NaN or infinity in row {row}, column {column}.")
     y = np.asarray(y)
-    if y.shape != (len(X),) or not ((y == 1) | (y == -1)).all():
+    if y.shape != (len(X),):
         raise ValueError(f"y must hold -1 or +1 for each of the {len(X)} rows of X.")
+    check_signs(y)
     return X, y.astype(np.float64)
