@@ -27,8 +27,6 @@ from olkcore._base.labels import (
 from olkcore._base.training import Training
 
 State = dict[str, Array]
-#: Learns CSR rows, given their data, indices and indptr, and then signs, weights and scores.
-SparseLoop = Callable[[Array, Array, Array, Array, Array, Array], None]
 
 
 class Batch(NamedTuple):
@@ -37,6 +35,17 @@ class Batch(NamedTuple):
     rows: Rows
     codes: Array  # each row's index among the classes, or -1 for an absent row with a new label
     weights: Array  # including the class weights
+
+
+class SparseRow(NamedTuple):
+    """Room for one CSR row, whose entries may come in any order, and for what goes with it."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    signs: Array
+    weights: Array
+    scores: Array
 
 
 def blocks(X: Rows) -> Iterator[slice]:
@@ -117,8 +126,8 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
     def _scores(self, X: Rows) -> Array:
         """Return a column of scores for each binary problem, changing nothing."""
 
-    def _sparse_loop(self, state: State) -> SparseLoop | None:
-        """Return ``_learn`` for one sparse row, bound to ``state`` and the present parameters.
+    def _sparse_loop(self, row: SparseRow, state: State) -> Callable[[], None] | None:
+        """Return a function that learns whatever ``row`` then holds, with the present parameters.
 
         It works in place, and ``state`` may have columns to spare. None asks for dense rows.
         """

@@ -1,10 +1,11 @@
 """Learning from one dictionary at a time, at a cost that does not grow with the keys seen."""
 
 import copy
-import functools
 import math
 import struct
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import lru_cache, partial
+from itertools import filterfalse
 from numbers import Real
 from operator import itemgetter
 from typing import Any
@@ -14,12 +15,13 @@ from scipy import sparse
 
 from olkcore._base.checks import LARGEST, Array
 from olkcore._base.inputs import Rows, check_weights
-from olkcore._base.jit import jit
 from olkcore._base.labels import n_problems, to_signs
 from olkcore._base.memory import TooLargeError
-from olkcore._base.online import OnlineClassifier, OnlineTraining, State
+from olkcore._base.online import OnlineClassifier, OnlineTraining, SparseRow, State
 
 Features = Mapping[Any, Any]
+#: Keys that are all of one of these types sort as ``_order`` has them, and several times faster.
+_NATURALLY_ORDERED = ({str}, {int})
 
 
 def can_widen(model: Any) -> bool:
@@ -85,18 +87,26 @@ class Columns:
         self.index = index
         self.names = names
 
-    def new_keys(self, x: Features, model: Any) -> list[Any]:
+    def new_keys(self, x: Features) -> list[Any]:
         """Return the keys that have no column, in the order in which they are to get one."""
-        index = self.index
-        new = [key for key in x if key not in index]
-        if len(new) > 1:
+        new = [*filterfalse(self.index.__contains__, x)]
+        if len(new) < 2:
+            return new
+        if {*map(type, new)} in _NATURALLY_ORDERED:
+            new.sort()
+        else:
             new.sort(key=_order)
-        if new and index and not can_widen(model):
+        return new
+
+    def check_room(self, x: Features, model: Any) -> None:
+        """Refuse a new key if the model's columns are fixed."""
+        if not self.index or can_widen(model):
+            return
+        if new := self.new_keys(x):
             raise ValueError(
                 f"The feature {new[0]!r} is new, and {type(model).__name__} has a fixed set "
                 "of columns. List every key in advance: as_river(model, features=[...])."
             )
-        return new
 
     def as_names(self) -> Array | None:
         """Return the keys as ``feature_names_in_``, or None unless all of them are text."""
@@ -113,7 +123,6 @@ class Columns:
         places = np.fromiter(map(index.get, x), np.intp, len(x))
         values = np.fromiter(x.values(), np.float64, len(x))
         if len(index) > 1000 + 10 * len(x):
-            _sort_entries(values, places, len(x))
             return sparse.csr_array((values, places, [0, len(x)]), shape=(1, len(index)))
         row = np.zeros(len(index))
         row[places] = values
@@ -136,11 +145,8 @@ class RowTraining(OnlineTraining):
         model._own_state()
         self._columns = columns
         self._parameters = itemgetter(*model.get_params())
+        self._allow_nan = model._allow_nan
         self._names: Array | None = None  # the column names, with room to spare
-        self._all_values: Callable[[Features], Any] | None = None
-        self._weight = np.ones(1)
-        self._indptr = np.zeros(2, dtype=np.intp)
-        self._allocate_row(64)
         self._attach()
 
     def learn_row(self, x: Features, y: Any, weight: Any) -> bool:
@@ -148,48 +154,36 @@ class RowTraining(OnlineTraining):
 
         Then this object is spent, and the columns must follow the model before another is made.
         """
-        model = self.model
-        attributes = model.__dict__
+        attributes = self.model.__dict__
         if attributes["_state"] is not self._state or attributes["classes_"] is not self._seen:
             return False
         if self._parameters(attributes) != self._checked:
-            self._check_parameters()
-        x = check_values(x, model._allow_nan)
+            self._prepare(len(x))
+        x = check_values(x, self._allow_nan)
         if type(weight) not in (float, int) or not 0 <= weight <= LARGEST:
             weight = check_weights([weight], 1)[0]
-
-        index = self._columns.index
-        n_entries = len(x)
-        is_full = n_entries == len(index) > 1 and self._fill_dense(x)
-        new: list[Any] = []
-        if not is_full:
-            places = [*map(index.get, x)]
-            if None in places:
-                new = self._columns.new_keys(x, model)
         try:
             signs, class_weight = self._targets[y]
         except (KeyError, TypeError):
+            self._columns.check_room(x, self.model)  # a refused row must not add its class
             signs, class_weight = self._check_label(y, weight)
-        self._weight[0] = weight * class_weight
-        if is_full:
-            self._learn_dense(self._dense, signs)
-            return True
-        if new:
-            self._widen(new)
-            places = [*map(index.get, x)]
-        if self._loop is None:
-            self._learn_dense(self._scatter(places, x), signs)
-            return True
 
-        if n_entries > len(self._data):
-            self._allocate_row(2 * n_entries)
+        index = self._columns.index
+        places = [*map(index.get, x)]
+        if None in places:
+            self._widen(x)
+            places = [*map(index.get, x)]
+        n_entries = len(places)
+        if n_entries > self._longest:
+            self._prepare(n_entries)
+        data, indices, indptr, row_signs, weights = self._buffers
         pack_places, pack_values = _packers(n_entries)
-        pack_places(self._indices_bytes, 0, *places)
-        pack_values(self._data_bytes, 0, *x.values())
-        if n_entries > 1:
-            _sort_entries(self._data, self._indices, n_entries)
-        self._indptr[1] = n_entries
-        self._loop(self._data, self._indices, self._indptr, signs, self._weight, self._scores)
+        pack_places(indices, 0, *places)
+        pack_values(data, 0, *x.values())
+        indptr[1] = n_entries
+        row_signs[:] = signs
+        weights[0] = weight * class_weight
+        self._loop()
         return True
 
     def _attach(self) -> None:
@@ -199,79 +193,75 @@ class RowTraining(OnlineTraining):
         self._roomy = model._state
         self._capacity = model.n_features_in_
         self._seen = model.classes_
-        self._scores = np.empty((1, n_problems(len(self._seen))))
-        self._check_parameters()
+        self._prepare(0)
         self._state = model._state
 
-    def _check_parameters(self) -> None:
+    def _prepare(self, n_entries: int) -> None:
+        """Check the parameters, and bind the model's loop to a row of ``n_entries`` or more."""
         model = self.model
-        self._checked = None
+        self._checked = None  # until all is done, because of Ctrl-C
         model._check_parameters()
         model._check_structure()
-        self._targets: dict[Any, tuple[Array, float]] = {}
-        self._loop = model._sparse_loop(self._roomy)
+        self._targets: dict[Any, tuple[memoryview, float]] = {}
+        self._longest = max(64, 2 * n_entries)
+        count = n_problems(len(model.classes_))
+        row = SparseRow(
+            data=np.zeros(self._longest),
+            indices=np.zeros(self._longest, dtype=np.intp),
+            indptr=np.zeros(2, dtype=np.intp),
+            signs=np.zeros((1, count), dtype=np.int8),
+            weights=np.zeros(1),
+            scores=np.zeros((1, count)),
+        )
+        written = row.data, row.indices, row.indptr, row.signs[0], row.weights
+        self._buffers = [array.data for array in written]  # quicker to write to than the arrays
+        self._loop = model._sparse_loop(row, self._roomy) or partial(self._learn_dense, row)
         frozen = {"class_weight": copy.copy(model.class_weight)}  # it may be edited in place
         self._checked = self._parameters(vars(model) | frozen)
 
-    def _check_label(self, y: Any, weight: float) -> tuple[Array, float]:
+    def _check_label(self, y: Any, weight: float) -> tuple[memoryview, float]:
         """Return a label's signs and class weight, and add its class unless the row is absent."""
         classes, codes, weights = self._check_targets([y], float(weight > 0), 1)
         if len(classes) > len(self._seen):
             self._add_classes(classes)
             self._attach()
-        target = to_signs(codes, len(classes)), float(weights[0])
+        signs = to_signs(codes, len(classes))[0]
+        target = signs.data, float(weights[0])
         if weight > 0:
             self._targets[classes.item(codes[0])] = target
         return target
 
-    def _allocate_row(self, size: int) -> None:
-        data = np.zeros(size)
-        indices = np.zeros(size, dtype=np.intp)
-        vars(self).update(  # in one step, because of Ctrl-C
-            _data=data, _indices=indices, _data_bytes=data.data, _indices_bytes=indices.data
-        )
+    def _learn_dense(self, row: SparseRow) -> None:
+        model = self.model
+        entries = slice(row.indptr[1])
+        dense = np.zeros(model.n_features_in_)
+        dense[row.indices[entries]] = row.data[entries]
+        model._learn(dense[None], row.signs, row.weights, row.scores, False)
+        self._state = model._state  # which a model with no sparse loop may replace
 
-    def _fill_dense(self, x: Features) -> bool:
-        """Copy a row into ``_dense``, unless it lacks a key."""
-        if type(x) is not dict:  # a Counter would make up the key
-            return False
-        if self._all_values is None:
-            self._dense = np.empty((1, len(x)))
-            self._all_values = itemgetter(*self._columns.index)
-        try:
-            values = self._all_values(x)
-        except KeyError:
-            return False
-        _, pack_values = _packers(len(x))
-        pack_values(self._dense.data, 0, *values)
-        return True
-
-    def _scatter(self, places: list[Any], x: Features) -> Array:
-        row = np.zeros((1, self.model.n_features_in_))
-        row[0, places] = list(x.values())
-        return row
-
-    def _learn_dense(self, row: Array, signs: Array) -> None:
-        self.model._learn(row, signs, self._weight, self._scores, False)
-        self._state = self.model._state  # which a model with no sparse loop may replace
-
-    def _widen(self, new: list[Any]) -> None:
+    def _widen(self, x: Features) -> None:
         """Append a column for each new key, as if it had been zero in every row so far."""
         model = self.model
         columns = self._columns
         index = columns.index
+        new = columns.new_keys(x)
         width = len(index) + len(new)
         self._state = None  # until all is done, because of Ctrl-C
-        self._all_values = None
         if width > self._capacity:
+            columns.check_room(x, model)
             self._reserve(width)
         names = self._names
-        for j, key in enumerate(new, len(index)):
+        j = len(index)
+        for key in new:
             index[key] = j
-            if names is not None and isinstance(key, str):
-                names[j] = _plain_text(key)
-            else:
-                names = self._names = None
+            if names is not None:
+                if type(key) is str:
+                    names[j] = key
+                elif isinstance(key, str):
+                    names[j] = _plain_text(key)
+                else:
+                    names = self._names = None
+            j += 1
 
         state = self._roomy.copy()
         widest: Any = model._per_feature
@@ -299,7 +289,7 @@ class RowTraining(OnlineTraining):
         for key, old in model._state.items():
             corner = tuple(map(slice, old.shape))
             self._roomy[key][corner] = old
-        self._loop = model._sparse_loop(self._roomy)
+        self._prepare(0)
         names = self._names
         if names is None:
             names = self._columns.as_names()
@@ -319,18 +309,7 @@ def _order(key: Hashable) -> tuple[int, Any]:
     return 1, str(key)
 
 
-@functools.lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)
 def _packers(n: int) -> tuple[Callable[..., None], Callable[..., None]]:
     """Return writers of n indices and of n floats, which are several times faster than NumPy's."""
     return struct.Struct(f"{n}n").pack_into, struct.Struct(f"{n}d").pack_into
-
-
-@jit
-def _sort_entries(data: Array, indices: Array, n: int) -> None:
-    """Put the first n entries in column order, which the sparse loops rely on."""
-    order = np.argsort(indices[:n])
-    values = data[order]
-    places = indices[order]
-    for at in range(n):
-        data[at] = values[at]
-        indices[at] = places[at]

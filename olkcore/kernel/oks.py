@@ -1,7 +1,7 @@
 """Han and Liao's learner, which descends the hinge loss in the weights and the kernel width."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from olkcore._base.checks import LARGEST, Array, check_number
 from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
-from olkcore._base.online import OnlineClassifier, SparseLoop, State
+from olkcore._base.online import OnlineClassifier, SparseRow, State
 from olkcore.kernel import _loops
 from olkcore.kernel.features import _check_map, _chunks, _draw_frequencies, _resolve_gamma
 
@@ -169,16 +169,16 @@ class OKSClassifier(OnlineClassifier):
                 projections, signs[rows], weights[rows], *arguments, scores[rows], _NO_RECORD
             )
 
-    def _sparse_loop(self, state: State) -> SparseLoop:
+    def _sparse_loop(self, row: SparseRow, state: State) -> Callable[[], None]:
         arguments = self._loop_arguments(state)
         frequencies = state["frequencies"]
         projection = np.empty((1, frequencies.shape[1]))
 
-        def loop(
-            data: Array, indices: Array, indptr: Array, signs: Array, weights: Array, scores: Array
-        ) -> None:
-            _loops.project_sparse(data, indices, indptr, frequencies, projection)
-            _loops.oks_rounds(projection, signs, weights, *arguments, scores, _NO_RECORD)
+        def loop() -> None:
+            _loops.project_sparse(row.data, row.indices, row.indptr, frequencies, projection)
+            _loops.oks_rounds(
+                projection, row.signs, row.weights, *arguments, row.scores, _NO_RECORD
+            )
 
         return loop
 

@@ -244,9 +244,9 @@ class OnlineKernelClassifier(OnlineClassifier):
             np.arange(n_rows - stop, n_rows) + 1,
             state["waiting_opinions"][:stop],
         )
-        wiser = learner.learn(block, fading[0], int(self.n_components), int(state["seed"]))
+        updated = learner.learn(block, fading[0], int(self.n_components), int(state["seed"]))
         counts = {"n_rows": n_rows, "n_waiting": 0, "previous": block.labels[-1]}
-        self._state = state | storage.pack(wiser) | {k: np.array(v) for k, v in counts.items()}
+        self._state = state | storage.pack(updated) | {k: np.array(v) for k, v in counts.items()}
         return _combine(opinions, learner)
 
     def _previous(self, n_waiting: int) -> Array:

@@ -127,15 +127,16 @@ def _measure(table: Array, s: Array) -> None:
 
 @jit
 def _release(table: Array, s: Array, kept: Array) -> None:
-    """Move the origin to zero in every column but the sorted ``kept``."""
+    """Move the origin to zero in every column but those in ``kept``."""
     _settle(table, s)
+    is_kept = np.zeros(len(table), dtype=np.bool_)
+    for j in kept:
+        is_kept[j] = True
     for j in range(len(table)):
-        if table[j, ORIGIN] != 0.0:
-            at = np.searchsorted(kept, j)
-            if at == len(kept) or kept[at] != j:
-                table[j, SUM] += s[TOTAL] * table[j, ORIGIN]
-                table[j, SUM + 1] += s[TOTAL + 1] * table[j, ORIGIN]
-                table[j, ORIGIN] = 0.0
+        if table[j, ORIGIN] != 0.0 and not is_kept[j]:
+            table[j, SUM] += s[TOTAL] * table[j, ORIGIN]
+            table[j, SUM + 1] += s[TOTAL + 1] * table[j, ORIGIN]
+            table[j, ORIGIN] = 0.0
     _measure(table, s)
 
 

@@ -1,5 +1,7 @@
 """The Passive-Aggressive estimators."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from olkcore._base.checks import Array, check_choice, check_number
 from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
-from olkcore._base.online import OnlineClassifier, SparseLoop, State
+from olkcore._base.online import OnlineClassifier, SparseRow, State
 from olkcore.linear import _loops
 
 
@@ -107,11 +109,11 @@ class _PassiveAggressive(OnlineClassifier):
         else:
             _loops.learn_sparse(X.data, X.indices, X.indptr, signs, weights, scores, *arguments)
 
-    def _sparse_loop(self, state: State) -> SparseLoop | None:
+    def _sparse_loop(self, row: SparseRow, state: State) -> Callable[[], None] | None:
         if self._needs_dense_rows():
             return None
         arguments = self._loop_arguments(state, revisit=False)
-        return lambda *row: _loops.learn_sparse(*(row + arguments))
+        return partial(_loops.learn_sparse, *row, *arguments)
 
     def _scores(self, X: Rows) -> Array:
         mix, intercept = self._readout()

@@ -143,7 +143,8 @@ class _Adapter(base.Estimator):
     def _partial_fit(self, x: Features, y: Any, weight: float) -> None:
         """Teach a shallow copy, and then change the model in one step."""
         columns = self._columns
-        if new := columns.new_keys(x, self.model):  # the first row decides the columns
+        columns.check_room(x, self.model)
+        if new := columns.new_keys(x):  # the first row decides the columns
             columns = Columns(new)
         row = columns.row(x, self._allow_nan)
         trained = _without_names(self.model)

@@ -109,8 +109,8 @@ class Learner(NamedTuple):
         recent = sample.shares * sample.arrivals  # later opinions say more of today's experts
         votes = vote.improve(self.votes, sample.opinions, sample.labels, recent)
         learner = self._replace(sample=sample, votes=votes)
-        upset = learner._mix_has_changed(float(block.weights.mean()))
-        if n_rows <= size and (upset or n_rows == _floor_power(n_rows)):
+        mix_changed = learner._mix_has_changed(float(block.weights.mean()))
+        if n_rows <= size and (mix_changed or n_rows == _floor_power(n_rows)):
             return learner._review(n_components, compete=False)  # the sample has every row
         kept, weights = thin(block, sample, votes, rng)
         Z, targets = self.columns.encode(block.rows[kept]), self._targets(block.labels[kept])
@@ -118,7 +118,7 @@ class Learner(NamedTuple):
             plain=self.plain.learn(self.plain.features(Z), targets, weights, decay),
             scaled=self.scaled.learn(self.scaled.features(Z), targets, weights, decay),
         )
-        if n_rows > size and (upset or np.mean(sample.arrivals > self.reviewed) >= TURNOVER):
+        if n_rows > size and (mix_changed or np.mean(sample.arrivals > self.reviewed) >= TURNOVER):
             return learner._review(n_components, compete=True)
         return learner
 
