@@ -3,9 +3,9 @@
 import copy
 import math
 import struct
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import lru_cache, partial
-from itertools import filterfalse
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import repeat
 from numbers import Real
 from operator import itemgetter
 from typing import Any
@@ -22,6 +22,7 @@ from olkcore._base.online import OnlineClassifier, OnlineTraining, SparseRow, St
 Features = Mapping[Any, Any]
 #: Keys that are all of one of these types sort as ``_order`` has them, and several times faster.
 _NATURALLY_ORDERED = ({str}, {int})
+_PLAIN_NUMBERS = (float, int)
 
 
 def can_widen(model: Any) -> bool:
@@ -39,14 +40,15 @@ def score_row(model: OnlineClassifier, row: Rows) -> Array:
     return model._scores(row)[0]
 
 
-def check_values(x: Features, allow_nan: bool) -> Features:
-    """Return a row whose values are numbers in range, with NaN for None if that is allowed."""
+def _check_values(x: Features, allow_nan: bool) -> tuple[float, ...]:
+    """Return a row's values as numbers in range, with NaN for None if that is allowed."""
+    values = tuple(x.values())
     try:
-        if math.hypot(*x.values()) <= LARGEST:  # one call clears nearly every row
-            return x
+        if math.hypot(*values) <= LARGEST:  # one call clears nearly every row
+            return values
     except (TypeError, OverflowError):
         pass
-    return {key: _check_value(key, value, allow_nan) for key, value in x.items()}
+    return tuple(map(_check_value, x, values, repeat(allow_nan)))
 
 
 def _check_value(key: Hashable, value: Any, allow_nan: bool) -> float:
@@ -87,9 +89,16 @@ class Columns:
         self.index = index
         self.names = names
 
+    def places(self, x: Features) -> Sequence[int]:
+        """Return the column of each key of a row, or raise KeyError."""
+        if len(x) > 1:  # of fewer keys, itemgetter makes no tuple
+            return itemgetter(*x)(self.index)
+        return [self.index[key] for key in x]
+
     def new_keys(self, x: Features) -> list[Any]:
         """Return the keys that have no column, in the order in which they are to get one."""
-        new = [*filterfalse(self.index.__contains__, x)]
+        index = self.index
+        new = [key for key in x if key not in index]
         if len(new) < 2:
             return new
         if {*map(type, new)} in _NATURALLY_ORDERED:
@@ -119,14 +128,48 @@ class Columns:
         index = self.index
         if not x.keys() <= index.keys():
             x = {key: value for key, value in x.items() if key in index}
-        x = check_values(x, allow_nan)
-        places = np.fromiter(map(index.get, x), np.intp, len(x))
-        values = np.fromiter(x.values(), np.float64, len(x))
+        places = np.array(self.places(x), dtype=np.intp)
+        values = np.array(_check_values(x, allow_nan), dtype=np.float64)
         if len(index) > 1000 + 10 * len(x):
             return sparse.csr_array((values, places, [0, len(x)]), shape=(1, len(index)))
         row = np.zeros(len(index))
         row[places] = values
         return row[None]
+
+
+class _RowWriter:
+    """Fills a row through struct and memoryview, which is several times faster than NumPy."""
+
+    def __init__(self, room: int, n_scores: int) -> None:
+        self.room = room
+        self.row = SparseRow(
+            data=np.zeros(room),
+            indices=np.zeros(room, dtype=np.intp),
+            indptr=np.zeros(2, dtype=np.intp),
+            signs=np.zeros((1, n_scores), dtype=np.int8),
+            weights=np.zeros(1),
+            scores=np.zeros((1, n_scores)),
+        )
+        self._indptr = self.row.indptr.data
+        self._signs = self.row.signs[0].data
+        self._weights: Any = self.row.weights.data
+        self._packers: dict[int, tuple[Callable[..., None], Callable[..., None]]] = {}
+
+    def write(
+        self, places: Sequence[int], values: Sequence[float], signs: memoryview, weight: float
+    ) -> None:
+        length = len(places)
+        if length not in self._packers:
+            self._packers[length] = (
+                partial(struct.Struct(f"{length}n").pack_into, self.row.indices.data, 0),
+                partial(struct.Struct(f"{length}d").pack_into, self.row.data.data, 0),
+            )
+        pack_places, pack_values = self._packers[length]
+        pack_places(*places)
+        pack_values(*values)
+        self._indptr[1] = length
+        self._signs[:] = signs
+        self._weights[0] = weight
 
 
 class RowTraining(OnlineTraining):
@@ -159,8 +202,8 @@ class RowTraining(OnlineTraining):
             return False
         if self._parameters(attributes) != self._checked:
             self._prepare(len(x))
-        x = check_values(x, self._allow_nan)
-        if type(weight) not in (float, int) or not 0 <= weight <= LARGEST:
+        values = _check_values(x, self._allow_nan)
+        if type(weight) not in _PLAIN_NUMBERS or not 0.0 <= weight <= LARGEST:
             weight = check_weights([weight], 1)[0]
         try:
             signs, class_weight = self._targets[y]
@@ -168,21 +211,16 @@ class RowTraining(OnlineTraining):
             self._columns.check_room(x, self.model)  # a refused row must not add its class
             signs, class_weight = self._check_label(y, weight)
 
-        index = self._columns.index
-        places = [*map(index.get, x)]
-        if None in places:
+        try:
+            places = self._columns.places(x)
+        except KeyError:
+            places = None
+        if places is None:
             self._widen(x)
-            places = [*map(index.get, x)]
-        n_entries = len(places)
-        if n_entries > self._longest:
-            self._prepare(n_entries)
-        data, indices, indptr, row_signs, weights = self._buffers
-        pack_places, pack_values = _packers(n_entries)
-        pack_places(indices, 0, *places)
-        pack_values(data, 0, *x.values())
-        indptr[1] = n_entries
-        row_signs[:] = signs
-        weights[0] = weight * class_weight
+            places = self._columns.places(x)
+        if len(places) > self._writer.room:
+            self._prepare(len(places))
+        self._writer.write(places, values, signs, weight * class_weight)
         self._loop()
         return True
 
@@ -203,18 +241,8 @@ class RowTraining(OnlineTraining):
         model._check_parameters()
         model._check_structure()
         self._targets: dict[Any, tuple[memoryview, float]] = {}
-        self._longest = max(64, 2 * n_entries)
-        count = n_problems(len(model.classes_))
-        row = SparseRow(
-            data=np.zeros(self._longest),
-            indices=np.zeros(self._longest, dtype=np.intp),
-            indptr=np.zeros(2, dtype=np.intp),
-            signs=np.zeros((1, count), dtype=np.int8),
-            weights=np.zeros(1),
-            scores=np.zeros((1, count)),
-        )
-        written = row.data, row.indices, row.indptr, row.signs[0], row.weights
-        self._buffers = [array.data for array in written]  # quicker to write to than the arrays
+        self._writer = _RowWriter(max(64, 2 * n_entries), n_problems(len(model.classes_)))
+        row = self._writer.row
         self._loop = model._sparse_loop(row, self._roomy) or partial(self._learn_dense, row)
         frozen = {"class_weight": copy.copy(model.class_weight)}  # it may be edited in place
         self._checked = self._parameters(vars(model) | frozen)
@@ -251,17 +279,12 @@ class RowTraining(OnlineTraining):
             columns.check_room(x, model)
             self._reserve(width)
         names = self._names
-        j = len(index)
         for key in new:
-            index[key] = j
-            if names is not None:
-                if type(key) is str:
-                    names[j] = key
-                elif isinstance(key, str):
-                    names[j] = _plain_text(key)
-                else:
-                    names = self._names = None
-            j += 1
+            j = index[key] = len(index)
+            if names is not None and isinstance(key, str):
+                names[j] = _plain_text(key)
+            else:
+                names = self._names = None
 
         state = self._roomy.copy()
         widest: Any = model._per_feature
@@ -307,9 +330,3 @@ def _order(key: Hashable) -> tuple[int, Any]:
     if isinstance(key, int | np.integer):
         return 0, key
     return 1, str(key)
-
-
-@lru_cache(maxsize=4096)
-def _packers(n: int) -> tuple[Callable[..., None], Callable[..., None]]:
-    """Return writers of n indices and of n floats, which are several times faster than NumPy's."""
-    return struct.Struct(f"{n}n").pack_into, struct.Struct(f"{n}d").pack_into
