@@ -131,7 +131,9 @@ class Columns:
         places = np.array(self.places(x), dtype=np.intp)
         values = np.array(_check_values(x, allow_nan), dtype=np.float64)
         if len(index) > 1000 + 10 * len(x):
-            return sparse.csr_array((values, places, [0, len(x)]), shape=(1, len(index)))
+            order = places.argsort()
+            entries = values[order], places[order], [0, len(x)]
+            return sparse.csr_array(entries, shape=(1, len(index)))
         row = np.zeros(len(index))
         row[places] = values
         return row[None]

@@ -108,7 +108,7 @@ def project_dense(X: Array, frequencies: Array, out: Array) -> None:
 def project_sparse(
     data: Array, indices: Array, indptr: Array, frequencies: Array, out: Array
 ) -> None:
-    """Do the work of :func:`project_dense` for the CSR rows that ``indptr`` delimits."""
+    """Do the work of :func:`project_dense` for the sorted CSR rows that ``indptr`` delimits."""
     out[:] = 0.0
     for t in range(len(out)):
         for at in range(indptr[t], indptr[t + 1]):

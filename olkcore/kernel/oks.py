@@ -175,7 +175,10 @@ class OKSClassifier(OnlineClassifier):
         projection = np.empty((1, frequencies.shape[1]))
 
         def loop() -> None:
-            _loops.project_sparse(row.data, row.indices, row.indptr, frequencies, projection)
+            # Learning the width magnifies rounding, so the sums must not follow the keys' order.
+            order = row.indices[: row.indptr[1]].argsort()
+            data = row.data[order]
+            _loops.project_sparse(data, row.indices[order], row.indptr, frequencies, projection)
             _loops.oks_rounds(
                 projection, row.signs, row.weights, *arguments, row.scores, _NO_RECORD
             )
