@@ -1,9 +1,14 @@
 """The river and Dask adapters.
 
 river: ``learn_one`` on 20,000 dictionaries of 54 Gaussian features, best of five runs, in CPU
-time. Sparse rows draw their keys evenly from a vocabulary. Either the learner has met every key
-before the clock starts, or it starts empty and grows, which for the largest vocabulary means that
-nearly every key is new.
+time. Sparse rows draw their keys from a vocabulary, in three ways:
+
+- known: evenly, and the learner has met every key before the clock starts;
+- Zipf: by Zipf's law, as words are, and the learner starts empty;
+- new: evenly, and the learner starts empty. With the largest vocabulary most keys are new.
+
+Every learner gets the same rows and labels. No work is left over: the model is whole after each
+row, and the time includes growing its arrays.
 
 Dask: a default ``GibbsClassifier`` on 2,000,000 rows of 20 features in 40 partitions, which
 the workers generate. Workers are single-threaded processes on this machine, and the time is by
@@ -12,7 +17,7 @@ the clock, after a warm-up, so the other core must be idle.
 
 import itertools
 import time
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import dask.array as da
@@ -24,6 +29,7 @@ from benchmarks.common import race, target, write_table
 from olkcore import GibbsClassifier, PAClassifier, PAmClassifier, as_river, fit_dask
 from olkcore.datasets import make_gaussians
 
+STREAMS = ("known", "Zipf", "new")
 VOCABULARIES = (100, 10_000, 1_000_000)
 ROW_LENGTHS = (1, 3, 10, 100)
 LEARNERS = {
@@ -52,46 +58,43 @@ def river_seconds(n_rows: int = 20_000) -> dict[str, float]:
     return {name: seconds / n_rows for name, seconds in race(jobs, repeats=5).items()}
 
 
-def sparse_seconds(n_keys: int, length: int, grows: bool, n_rows: int = 20_000) -> dict[str, float]:
-    """Return each learner's seconds a sparse row. Labels are random, so most rows update."""
+def sparse_seconds(stream: str, n_keys: int, length: int, n_rows: int = 20_000) -> dict[str, float]:
+    """Return each learner's seconds a sparse row."""
     rng = np.random.default_rng(0)
     words = [f"w{k}" for k in range(n_keys)]
-    drawn = rng.integers(n_keys, size=(n_rows, length)).tolist()
-    rows = [{words[k]: 1.0 for k in keys} for keys in drawn]
-    labels = (rng.random(n_rows) < 0.5).tolist()
+    frequencies = np.ones(n_keys)
+    if stream == "Zipf":
+        frequencies /= np.arange(1, n_keys + 1)
+    drawn = rng.choice(n_keys, size=(n_rows, length), p=frequencies / frequencies.sum())
+    rows = [{words[k]: 1.0 for k in keys} for keys in drawn.tolist()]
+    labellings = (rng.random((5, n_rows)) < 0.5).tolist()  # one a run, so that most rows update
 
-    def teach_new(name: str) -> None:
-        teach(LEARNERS[name](), rows, labels)
+    def job(make: Callable[[], Any]) -> Callable[[], Any]:
+        labels = iter(labellings)
+        if stream != "known":
+            return lambda: teach(make(), rows, next(labels))
+        model = teach(make(), [rows[0], dict.fromkeys(words, 0.001)], [False, True])
+        return lambda: teach(model, rows, next(labels))
 
-    jobs: dict[str, Any] = {}
-    for name, make in LEARNERS.items():
-        if grows:
-            jobs[name] = partial(teach_new, name)
-        else:
-            model = teach(make(), [rows[0], dict.fromkeys(words, 0.001)], [False, True])
-            jobs[name] = partial(teach, model, rows, labels)
-    return {name: seconds / n_rows for name, seconds in race(jobs, repeats=5).items()}
+    best = race({name: job(make) for name, make in LEARNERS.items()}, repeats=len(labellings))
+    return {name: seconds / n_rows for name, seconds in best.items()}
 
 
 def sparse_table() -> list[dict[str, Any]]:
     table = []
-    for grows, n_keys, length in itertools.product((False, True), VOCABULARIES, ROW_LENGTHS):
-        seconds = sparse_seconds(n_keys, length, grows)
-        row: dict[str, Any] = {
-            "Keys": "arriving" if grows else "known",
-            "Vocabulary": n_keys,
-            "Drawn a row": length,
-        }
+    for stream, n_keys, length in itertools.product(STREAMS, VOCABULARIES, ROW_LENGTHS):
+        seconds = sparse_seconds(stream, n_keys, length)
+        row: dict[str, Any] = {"Keys": stream, "Vocabulary": n_keys, "Drawn a row": length}
         row |= {f"{name} (µs)": round(1e6 * value, 1) for name, value in seconds.items()}
         row["Speed-up"] = round(seconds["river's PA"] / max(seconds["PA"], seconds["PAm"]), 2)
         table.append(row)
     return table
 
 
-def sparse_target(table: list[dict[str, Any]], keys: str) -> dict[str, str]:
-    ratios = [row["Speed-up"] for row in table if row["Keys"] == keys]
+def sparse_target(table: list[dict[str, Any]], stream: str) -> dict[str, str]:
+    ratios = [row["Speed-up"] for row in table if row["Keys"] == stream]
     return target(
-        f"PA's and PAm's learn_one, sparse rows of {keys} keys",
+        f"PA's and PAm's learn_one, sparse rows of {stream} keys",
         "≥ 1× river's PA",
         f"{min(ratios):.2f}× to {max(ratios):.2f}×",
         min(ratios) >= 1,
@@ -126,8 +129,7 @@ def main() -> None:
                 f"{ratio:.1f}× ({1e6 * row['ours']:.1f} against {1e6 * row['river']:.1f} µs)",
                 ratio >= 2,
             ),
-            sparse_target(table, "known"),
-            sparse_target(table, "arriving"),
+            *(sparse_target(table, stream) for stream in STREAMS),
             target(
                 "Gibbs fit of 2·10⁶ rows on two Dask workers",
                 "≥ 1.6× one worker",
