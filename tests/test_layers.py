@@ -26,9 +26,9 @@ RANKS = [
 ]
 RANK = {folder: rank for rank, folders in enumerate(RANKS) for folder in folders}
 #: The names of a named tuple's methods, and of the folder that every other builds on.
-NOT_PRIVATE = {"_replace", "_asdict", "_fields", "_base"}
-#: Private names in other packages: the standard library documents one, and numba has no other way.
-NOT_OURS = {"os._exit", "compiled._cache"}
+NOT_PRIVATE = {"_replace", "_asdict", "_make", "_fields", "_base"}
+#: Private names of other packages, which offer no other way.
+NOT_OURS = {"os._exit", "compiled._cache", "random_state._bit_generator"}
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text("utf-8"))
     for path in ROOT.glob("olkcore/**/*.py")
@@ -87,8 +87,14 @@ def is_own(node):
 
 
 def foreign_privates(module, tree):
-    """Yield the private members of other objects that the module's own folder does not define."""
-    neighbours = [other for name, other in SOURCES.items() if folder_of(name) == folder_of(module)]
+    """Yield the private members of other objects that the module's own folder does not define.
+
+    An estimator's folder also has those that it inherits from ``_base``.
+    """
+    own = {folder_of(module)}
+    if own <= PARTS:
+        own.add("_base")
+    neighbours = [other for name, other in SOURCES.items() if folder_of(name) in own]
     defined = {name for other in neighbours for name in defined_names(other)}
     for node in ast.walk(tree):
         name = ""

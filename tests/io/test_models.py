@@ -17,7 +17,7 @@ from sklearn.linear_model import Ridge
 
 import olkcore
 from olkcore import PAClassifier, load, save
-from olkcore.io.models import FORMAT_VERSION, MODELS
+from olkcore.io.models import FORMAT_VERSION, MODELS, read_saved
 
 #: A folder for each format version. Never rewrite one: every later release must open its files.
 SAVED = Path(__file__).parent / "saved"
@@ -104,6 +104,26 @@ def test_files_from_every_release_open_and_continue(name, version):
     expected = json.loads((SAVED / str(version) / "outputs.json").read_text())[name]
     model = load(SAVED / str(version) / f"{name}.olk")
     np.testing.assert_allclose(outputs(model), expected, rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_migration_from_version_1_loses_nothing(name, path):
+    old = SAVED / "1" / f"{name}.olk"
+    model = load(old)
+    assert read_saved(old).parameters == sorted(model.get_params())
+    save(model, path)
+    with zipfile.ZipFile(old) as before, zipfile.ZipFile(path) as after:
+        assert after.namelist() == before.namelist()
+        for member in before.namelist()[1:]:
+            assert after.read(member) == before.read(member)
+        added = {"format_version": 2, "parameters": sorted(model.get_params())}
+        assert json.loads(after.read("model.json")) == json.loads(before.read("model.json")) | added
+
+
+def test_version_2_keeps_how_the_first_file_was_written():
+    model = load(SAVED / "2" / "encoded.olk")
+    later = io.BytesIO("город:цена\nОрёл:1.234 €\n".encode("cp1251"))
+    assert olkcore.read_table(later, like=model.encoding_).X.tolist() == [[1234, 1, 0]]
 
 
 @pytest.mark.parametrize("name", list(SETTINGS)[:2] + list(SETTINGS)[3:5])
