@@ -126,7 +126,7 @@ def flip_labels(y: Any, rate: float, *, random_state: Any = None) -> tuple[Array
     return classes[codes % len(classes)], flipped
 
 
-def _generator(random_state: Any) -> np.random.Generator:
+def _generator(random_state: Any) -> "np.random.Generator":
     """Read a seed as NumPy does, and accept those that only scikit-learn would."""
     if random_state is np.random:
         random_state = np.random.get_bit_generator()
