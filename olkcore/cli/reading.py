@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -33,8 +32,6 @@ def tracked(parts: Iterable[Any], doing: str, n_rows: int) -> Iterator[Any]:
 
 def load_model(path: str) -> Any:
     """Load a saved model that can predict."""
-    if not os.path.exists(path):
-        raise FileNotFoundError(f"{path}: There is no such file. `olk fit` makes a model file.")
     model = models.load(path)
     if not hasattr(model, "predict") or not hasattr(model, "n_features_in_"):
         raise ValueError(f"{path} holds a {type(model).__name__} that is not fitted to predict.")

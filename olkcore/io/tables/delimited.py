@@ -55,21 +55,18 @@ class DelimitedReader(Reader):
         options = self._options
         self._layout = layout = find_layout(self._source, options, self._like)
         self.names = layout.names
-        self._limit_batches(limits.BATCH_CELLS // layout.width)
+        self._most_rows = min(self._most_rows, limits.BATCH_CELLS // layout.width)
         if like := self._like:
             self._places, self.label = matching.match_columns(layout, options, like, self.account)
             self._survey_later_file(like.inputs)
         else:
             self._places, self.label = matching.choose_columns(layout, options)
             self._survey_first_file()
-        self._limit_batches(limits.BATCH_VALUES // self.encoding.width)
+        self._most_rows = min(self._most_rows, limits.BATCH_VALUES // self.encoding.width)
         self._n_bytes = 8 * self.n_rows * (self.encoding.width + 2)
         gaps = [(t.first_gap.line, t.name) for t in self._numeric.values() if t.first_gap]
         self.first_gap = min(gaps, default=None)
         self._write_account()
-
-    def _limit_batches(self, n_rows: int) -> None:
-        self._most_rows = max(1, min(self._most_rows, n_rows))
 
     def _tally(self, tallies: dict[int, Tally]) -> None:
         last = None
