@@ -20,6 +20,7 @@ from olkcore._base.memory import TooLargeError
 from olkcore._base.online import OnlineClassifier, OnlineTraining, SparseRow, State
 
 Features = Mapping[Any, Any]
+
 #: Keys that are all of one of these types sort as ``_order`` has them, and several times faster.
 _NATURALLY_ORDERED = ({str}, {int})
 _PLAIN_NUMBERS = (float, int)
@@ -205,7 +206,7 @@ class RowTraining(OnlineTraining):
         if self._parameters(attributes) != self._checked:
             self._prepare(len(x))
         values = _check_values(x, self._allow_nan)
-        if type(weight) not in _PLAIN_NUMBERS or not 0.0 <= weight <= LARGEST:
+        if not isinstance(weight, _PLAIN_NUMBERS) or not 0.0 <= weight <= LARGEST:
             weight = check_weights([weight], 1)[0]
         try:
             signs, class_weight = self._targets[y]
@@ -277,12 +278,13 @@ class RowTraining(OnlineTraining):
         new = columns.new_keys(x)
         width = len(index) + len(new)
         self._state = None  # until all is done, because of Ctrl-C
-        if width > self._capacity:
+        if width > self._capacity:  # a model with fixed columns never has room to spare
             columns.check_room(x, model)
             self._reserve(width)
         names = self._names
         for key in new:
-            j = index[key] = len(index)
+            j = len(index)
+            index[key] = j
             if names is not None and isinstance(key, str):
                 names[j] = _plain_text(key)
             else:

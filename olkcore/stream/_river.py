@@ -46,7 +46,7 @@ class _Adapter(base.Estimator):
         # A model needs a column. Until a row has a key, the labels and weights of the empty rows
         # wait here, and a copy of the model with one column of zeros learns them and predicts.
         self._waiting: list[tuple[Any, float]] = []
-        self._stand_in: Self | None = None
+        self._stand_in: Any = None
 
     # ---- parameters
 
@@ -132,7 +132,8 @@ class _Adapter(base.Estimator):
         elif x or self._columns.index:
             self._partial_fit(x, y, w)
         else:
-            self._stand_in = self._stand_in or self.clone({"features": [0]})
+            if self._stand_in is None:
+                self._stand_in = self.clone({"features": [0]})
             self._stand_in.learn_one(x, y, w)
             self._waiting.append((y, w))
 

@@ -28,9 +28,13 @@ def as_river(model: Any, *, features: Iterable[Hashable] | None = None) -> Any:
     An absent key is zero, as in river. None and NaN mean a missing value for
     :class:`~olkcore.OnlineKernelClassifier` and are errors elsewhere.
 
+    The model's parameters count as the adapter's own, so ``clone({"C": 0.1})``, ``mutate`` and
+    river's parameter grids reach them. An unknown name is an error, and so is mutating a
+    parameter that shapes what has been learnt, such as ``n_components``.
+
     A new key adds a column to a PA, PAm or OKS model. The other models have a fixed set of
     columns and refuse to learn one that was not in ``features`` or the first row. Predicting
-    ignores keys that were never learnt.
+    ignores keys that were never learnt. An empty row is a row of zeros, even if it comes first.
 
     A model without ``predict_proba`` reports the logistic function of its scores, as river's
     own PA does. Those numbers rank the classes but are not calibrated.
