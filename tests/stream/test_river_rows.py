@@ -1,6 +1,9 @@
 """Sparse, empty and growing dictionaries, against ``partial_fit`` and river's own PA."""
 
+import contextlib
+import itertools
 import pickle
+import sys
 from collections import Counter, defaultdict
 from types import MappingProxyType
 
@@ -201,3 +204,38 @@ def test_keys_of_any_type_get_columns_in_a_fixed_order():
     adapter.learn_one(rows[2], 1)
     assert not hasattr(adapter.model, "feature_names_in_")
     assert adapter.model.coef_[0] == pytest.approx([1, -0.4, -0.2, 0.2, 0.1, 0.1, 0.2])
+
+
+def interrupt_at_line(n_lines):
+    """Return a trace function that presses Ctrl-C after so many lines of the package."""
+    lines = itertools.count()
+
+    def trace(frame, event, _):
+        if not frame.f_globals.get("__name__", "").startswith("olkcore."):
+            return None
+        if event == "line" and next(lines) == n_lines:
+            raise KeyboardInterrupt
+        return trace
+
+    return trace
+
+
+@pytest.mark.parametrize("key", [str, int])
+def test_a_row_cut_short_by_ctrl_c_can_be_given_again(key):
+    rows = [{key(0): 1.0}, {key(1): 2.0}, {key(j): 1.0 for j in range(6)}]
+    expected = teach(as_river(PAmClassifier()), rows, "abc", [1] * 3).model.coef_
+    for n_lines in itertools.count():
+        adapter = teach(as_river(PAmClassifier()), rows[:2], "ab", [1] * 2)
+        is_done = False
+        tracer = sys.gettrace()
+        sys.settrace(interrupt_at_line(n_lines))
+        with contextlib.suppress(KeyboardInterrupt):
+            adapter.learn_one(rows[2], "c")
+            is_done = True
+        sys.settrace(tracer)
+        if is_done:
+            break
+        if adapter.model.coef_[:, 2:].any():  # it struck after the update
+            continue
+        adapter.learn_one(rows[2], "c")
+        np.testing.assert_allclose(adapter.model.coef_, expected)
