@@ -25,7 +25,7 @@ choose = tuning.Tuner.choose
 #: For each ablation, the object, the attribute and what stands in for it.
 WITHOUT: dict[str, list[tuple[Any, str, Any]]] = {
     "nothing": [],
-    "scaling": [(columns.Columns, "encode", lambda self, X: X)],
+    "scaling": [(columns.Columns, "squashed", lambda self, X: X)],
     "squashing": [(columns, "squash", lambda z: z)],
     "width search": [(tuning, "INVERSE_WIDTHS", (np.sqrt(2),)), (tuning, "NARROWEST", 0)],
     "ridge search": [(tuning, "RIDGES", np.ones(1))],

@@ -43,7 +43,7 @@ def merge_classes(known: Array | None, labels: Array) -> Array:
     """Return the sorted union of the ``known`` classes and ``labels``."""
     if known is None or not known.size:
         return np.unique(labels)
-    new = np.unique(labels[encode(known, labels) < 0])
+    new = np.unique(labels[class_codes(known, labels) < 0])
     if not new.size:
         return known
     if _is_text(known) != _is_text(new):
@@ -54,7 +54,7 @@ def merge_classes(known: Array | None, labels: Array) -> Array:
     return np.union1d(known, new)
 
 
-def encode(classes: Array, labels: Array) -> Array:
+def class_codes(classes: Array, labels: Array) -> Array:
     """Return each label's index in the sorted ``classes``, or -1 where it has none."""
     if not classes.size or not labels.size or _is_text(classes) != _is_text(labels):
         return np.full(len(labels), -1, dtype=np.intp)

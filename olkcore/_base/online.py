@@ -17,8 +17,8 @@ from olkcore._base.inputs import Rows, check_rows, check_weights
 from olkcore._base.labels import (
     check_labels,
     choose,
+    class_codes,
     class_weights,
-    encode,
     merge_classes,
     n_problems,
     squeeze,
@@ -236,7 +236,7 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
     def _with_classes(self, classes: Array) -> State:
         """Return the state with room for late classes. Those already there lose nothing."""
         old = self._state
-        places = encode(classes, self.classes_)
+        places = class_codes(classes, self.classes_)
         if len(classes) == 2:  # the only class so far was the negative side
             if places[0] == 0:
                 return old
@@ -341,7 +341,7 @@ class OnlineTraining(Training):
         weights = check_weights(sample_weight, n_rows, allow_all_zero=not is_whole)
         known, is_closed = self._known_classes(y)
         classes = known
-        codes = encode(known, y)
+        codes = class_codes(known, y)
         if codes.min() < 0:
             is_new = (codes < 0) & (weights > 0)
             if is_closed and is_new.any():
@@ -351,7 +351,7 @@ class OnlineTraining(Training):
                     f"among the declared classes {known.tolist()}."
                 )
             classes = merge_classes(known, y[is_new])
-            codes = encode(classes, y)
+            codes = class_codes(classes, y)
         if self.model.class_weight is not None:
             complete = is_whole or is_closed
             by_class = class_weights(self.model.class_weight, classes, complete=complete)
@@ -368,7 +368,7 @@ class OnlineTraining(Training):
         if self._classes is None:
             return known, declared
         given = np.unique(check_labels(self._classes, name="classes"))
-        drops_a_class = (encode(given, known) < 0).any()
+        drops_a_class = (class_codes(given, known) < 0).any()
         if drops_a_class or (declared and len(given) > len(known)):
             raise ValueError(
                 f"classes={given.tolist()} differs from the model's, {known.tolist()}."

@@ -7,7 +7,7 @@ import numpy as np
 
 from olkcore._base.checks import Array
 from olkcore._base.estimator import Saved
-from olkcore._base.labels import encode
+from olkcore._base.labels import class_codes
 from olkcore._base.memory import require_memory
 from olkcore.gibbs import _exact, _ledger, _scale, _sums
 from olkcore.gibbs._batch import BLOCK, Batch
@@ -134,7 +134,7 @@ class State:
             return self
         d, D = self.features.frequencies.shape
         require_room(d, D, len(targets.labels))
-        source = encode(self.targets.labels, targets.labels)
+        source = class_codes(self.targets.labels, targets.labels)
         sums = _sums.move_targets(self.sums, source)
         return replace(self, targets=targets, sums=sums, counts=np.append(self.counts, 0)[source])
 

@@ -9,7 +9,7 @@ from sklearn.utils.validation import column_or_1d
 
 from olkcore._base.checks import LARGEST, Array
 from olkcore._base.estimator import Saved
-from olkcore._base.labels import check_labels, class_weights, encode, merge_classes, n_problems
+from olkcore._base.labels import check_labels, class_codes, class_weights, merge_classes, n_problems
 from olkcore.gibbs import _sums
 from olkcore.gibbs._batch import Batch
 from olkcore.gibbs._ledger import UnknownRowError
@@ -103,7 +103,7 @@ class Classes:
 
     def matrix(self, y: Array, rows: Array) -> tuple[Array, Array]:
         """Return the targets of the block at ``rows``, and how many rows each of them counts."""
-        codes = encode(self.labels, y)
+        codes = class_codes(self.labels, y)
         if codes.min() < 0:  # a row to be forgotten: learning includes its class first
             raise UnknownRowError(int(rows[codes.argmin()]))
         indicators = codes[:, None] == np.arange(len(self.labels))
@@ -114,7 +114,7 @@ class Classes:
         classes = self
         for rows in batch.positions():
             y = batch.y[rows]
-            if self.declared is not None and (stray := encode(self.declared, y) < 0).any():
+            if self.declared is not None and (stray := class_codes(self.declared, y) < 0).any():
                 raise ValueError(
                     f"y has the label {y[stray].tolist()[0]!r} in row {rows[stray][0]}, which is "
                     f"not among the declared classes {self.declared.tolist()}."
@@ -124,7 +124,7 @@ class Classes:
 
     def merged(self, other: Any) -> Self:
         """Return the targets of two models together."""
-        if self.declared is not None and (encode(self.declared, other.labels) < 0).any():
+        if self.declared is not None and (class_codes(self.declared, other.labels) < 0).any():
             raise ValueError(
                 f"The other model has the classes {other.labels.tolist()}, but this one "
                 f"declared {self.declared.tolist()}."
@@ -167,7 +167,7 @@ class Classes:
         given = _plain(np.unique(check_labels(classes, name="classes")))
         known = self.labels if self.declared is None else self.declared
         wider = self.declared is not None and len(given) > len(known)
-        if wider or (encode(given, known) < 0).any():
+        if wider or (class_codes(given, known) < 0).any():
             raise ValueError(
                 f"classes={given.tolist()} differs from the model's, {known.tolist()}."
             )
@@ -176,7 +176,7 @@ class Classes:
     def _with_labels(self, y: Array) -> Self:
         """Add any new labels, spelt as the known ones are."""
         known = self.labels
-        new = np.unique(y[encode(known, y) < 0])
+        new = np.unique(y[class_codes(known, y) < 0])
         if not new.size:
             return self
         labels = merge_classes(known, new)

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import Array, check_number
 from olkcore._base.inputs import Rows, dense, generator
-from olkcore._base.labels import encode, n_problems
+from olkcore._base.labels import class_codes, n_problems
 from olkcore._base.memory import require_memory
 from olkcore._base.online import OnlineClassifier, State
 from olkcore.kernel._untuned import storage, vote
@@ -187,7 +187,7 @@ class OnlineKernelClassifier(OnlineClassifier):
     def _with_classes(self, classes: Array) -> State:
         if len(classes) == 2:
             return super()._with_classes(classes)
-        places = encode(classes, self.classes_)
+        places = class_codes(classes, self.classes_)
         if len(places) == 1:  # a lone class has an unused partner
             places = np.append(places, (places[0] + 1) % len(classes))
         return _move_classes(self._state, places, len(classes))

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows, check_rows, check_weights, dense
-from olkcore._base.labels import check_labels, choose, encode, merge_classes, to_signs
+from olkcore._base.labels import check_labels, choose, class_codes, merge_classes, to_signs
 from olkcore._base.online import OnlineClassifier, OnlineTraining
 from olkcore.linear.hindsight import best_fixed
 
@@ -141,7 +141,7 @@ def regret(
     2.5
     """
     stream = _check_stream(model, X, y, sample_weight, for_regret=True)
-    signs = to_signs(encode(stream.classes, stream.y), len(stream.classes))
+    signs = to_signs(class_codes(stream.classes, stream.y), len(stream.classes))
     scores = np.zeros(signs.shape)
     if isinstance(model, OnlineClassifier):
         scores = _own_scores(model, stream, progress).reshape(signs.shape)

@@ -43,7 +43,7 @@ class Columns(NamedTuple):
         flagged = np.flatnonzero(np.isnan(X).any(axis=0))
         return cls(medians, np.where(spreads > 0, spreads, np.inf), flagged)
 
-    def encode(self, X: Array) -> Array:
+    def squashed(self, X: Array) -> Array:
         """Return the squashed columns, with the median in each gap, and then the gaps' marks."""
         with np.errstate(over="ignore"):
             Z = squash((X - self.medians) / self.spreads)

@@ -95,7 +95,7 @@ class Learner(NamedTuple):
 
     def consult(self, X: Array, previous: Array) -> Array:
         """Return each voter's score for each row and class. A previous label of -1 abstains."""
-        Z = self.columns.encode(X)
+        Z = self.columns.squashed(X)
         opinions = np.empty((len(X), self.n_classes, vote.N_VOTERS))
         opinions[..., 0], opinions[..., 1] = self.plain.predict(Z), self.scaled.predict(Z)
         opinions[..., 2] = self._targets(previous)
@@ -113,7 +113,7 @@ class Learner(NamedTuple):
         if n_rows <= size and (mix_changed or n_rows == _floor_power(n_rows)):
             return learner._review(n_components, compete=False)  # the sample has every row
         kept, weights = thin(block, sample, votes, rng)
-        Z, targets = self.columns.encode(block.rows[kept]), self._targets(block.labels[kept])
+        Z, targets = self.columns.squashed(block.rows[kept]), self._targets(block.labels[kept])
         learner = learner._replace(
             plain=self.plain.learn(self.plain.features(Z), targets, weights, decay),
             scaled=self.scaled.learn(self.scaled.features(Z), targets, weights, decay),
@@ -151,11 +151,11 @@ class Learner(NamedTuple):
         reviewed = self._replace(reviewed=np.array(sample.arrivals.max()), reviewed_mix=sample.mix)
         targets, shares = self._targets(sample.labels), sample.shares
         columns = Columns.measure(sample.rows, shares)
-        Z = columns.encode(sample.rows)
+        Z = columns.squashed(sample.rows)
         tuner = Tuner(Z, targets, shares, min(n_components, max(64, n_components // 4)))
         trials = tuner.choose()
         if compete:
-            old = self.columns.encode(sample.rows)
+            old = self.columns.squashed(sample.rows)
             losses = [
                 e.loss(old, targets, sample.weights, shares) for e in (self.plain, self.scaled)
             ]
