@@ -184,7 +184,8 @@ def gaussian_measure(
     >>> mean.round(12).tolist(), precision.tolist()
     ([0.8, 0.6], [[3.0, 1.0], [1.0, 2.0]])
     """
-    G, b = features.T @ features, features.T @ y
+    G = features.T @ features
+    b = features.T @ y
     precision = np.eye(len(G)) / prior_variance + 2 * beta * G
     return np.linalg.solve(precision, 2 * beta * b), precision
 

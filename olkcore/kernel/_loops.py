@@ -13,7 +13,8 @@ from olkcore._base.jit import jit
 
 # Taylor coefficients of sin(πr)/r and cos(πr) in powers of r², highest first.
 _SERIES = [(-1) ** (k // 2) * math.pi**k / math.factorial(k) for k in range(20, -1, -1)]
-_SINE, _COSINE = np.array(_SERIES[1::2]), np.array(_SERIES[::2])
+_SINE = np.array(_SERIES[1::2])
+_COSINE = np.array(_SERIES[::2])
 
 #: The polynomial's error grows with the phase. Beyond this size it would pass 2e-10.
 FAR = 1e6
@@ -51,7 +52,8 @@ def sincos(phase: Array, cos: Array, sin: Array) -> None:
         turns = phase[j] * (0.5 / math.pi)
         r = turns - np.rint(turns)
         square = r * r
-        a, b = _SINE[0], muladd(_COSINE[0], square, _COSINE[1])
+        a = _SINE[0]
+        b = muladd(_COSINE[0], square, _COSINE[1])
         for k in range(1, 10):
             a = muladd(a, square, _SINE[k])
             b = muladd(b, square, _COSINE[k + 1])
@@ -63,7 +65,8 @@ def sincos(phase: Array, cos: Array, sin: Array) -> None:
         for j in range(len(phase)):
             if abs(phase[j]) > FAR:
                 angle = phase[j] if math.isfinite(phase[j]) else 0.0
-                cos[j], sin[j] = math.cos(angle), math.sin(angle)
+                cos[j] = math.cos(angle)
+                sin[j] = math.sin(angle)
 
 
 @jit
@@ -84,7 +87,8 @@ def project_dense(X: Array, frequencies: Array, out: Array) -> None:
     Here every sum takes its terms in column order, where a zero changes nothing.
     """
     n_rows, d = X.shape
-    tiled_rows, tiled_columns = n_rows - n_rows % 4, d - d % 4
+    tiled_rows = n_rows - n_rows % 4
+    tiled_columns = d - d % 4
     out[:] = 0.0
     for t in range(0, tiled_rows, 4):  # 4 by 4 tiles reuse each number that is loaded
         for i in range(0, tiled_columns, 4):
@@ -112,7 +116,8 @@ def project_sparse(
     out[:] = 0.0
     for t in range(len(out)):
         for at in range(indptr[t], indptr[t + 1]):
-            value, row = data[at], frequencies[indices[at]]
+            value = data[at]
+            row = frequencies[indices[at]]
             for j in range(len(row)):
                 out[t, j] = muladd(value, row[j], out[t, j])
 
@@ -142,8 +147,10 @@ def _dot(w: Array, waves: Array) -> float:
 @jit
 def _slope(w: Array, waves: Array, projection: Array) -> float:
     """Return the derivative of ``_dot(w, waves)`` with respect to the inverse width."""
-    m, pairs = len(projection), len(w) // 2
-    w_sin, sin = w[m:], waves[m:]
+    m = len(projection)
+    pairs = len(w) // 2
+    w_sin = w[m:]
+    sin = waves[m:]
     total = 0.0
     for j in range(pairs):
         total += (w_sin[j] * waves[j] - w[j] * sin[j]) * projection[j]
@@ -155,8 +162,11 @@ def _slope(w: Array, waves: Array, projection: Array) -> float:
 @jit
 def feature_rows(projections: Array, nu: float, out: Array) -> None:
     """Write the Fourier features of each projected row."""
-    m, n_components = projections.shape[1], out.shape[1]
-    phase, waves, scale = np.empty(m), np.empty(2 * m), math.sqrt(2 / n_components)
+    m = projections.shape[1]
+    n_components = out.shape[1]
+    phase = np.empty(m)
+    waves = np.empty(2 * m)
+    scale = math.sqrt(2 / n_components)
     for t in range(len(out)):
         _waves(projections[t], nu, n_components < 2 * m, phase, waves)
         for j in range(n_components):
@@ -166,8 +176,11 @@ def feature_rows(projections: Array, nu: float, out: Array) -> None:
 @jit
 def oks_scores(projections: Array, coef: Array, nu: Array, scores: Array) -> None:
     """Write each projected row's score in each binary problem."""
-    m, n_components = projections.shape[1], coef.shape[1]
-    phase, waves, scale = np.empty(m), np.empty(2 * m), math.sqrt(2 / n_components)
+    m = projections.shape[1]
+    n_components = coef.shape[1]
+    phase = np.empty(m)
+    waves = np.empty(2 * m)
+    scale = math.sqrt(2 / n_components)
     for t in range(len(scores)):
         for k in range(len(nu)):
             if k == 0 or nu[k] != nu[k - 1]:
@@ -192,12 +205,17 @@ def oks_rounds(
     Unless ``record`` is empty, its row t receives the first problem's inverse width, the
     loss's derivative with respect to it, and the norm of the weights, all before the step.
     """
-    m, n_components = projections.shape[1], coef.shape[1]
-    phase, waves, scale = np.empty(m), np.empty(2 * m), math.sqrt(2 / n_components)
+    m = projections.shape[1]
+    n_components = coef.shape[1]
+    phase = np.empty(m)
+    waves = np.empty(2 * m)
+    scale = math.sqrt(2 / n_components)
     for t in range(len(scores)):
-        projection, waves_nu = projections[t], math.nan
+        projection = projections[t]
+        waves_nu = math.nan
         for k in range(len(nu)):
-            w, y = coef[k], signs[t, k]
+            w = coef[k]
+            y = signs[t, k]
             if nu[k] != waves_nu:  # problems with one width share their features
                 waves_nu = nu[k]
                 _waves(projection, waves_nu, n_components < 2 * m, phase, waves)
@@ -206,7 +224,9 @@ def oks_rounds(
             pull = y * weights[t] * scale
             gradient = -pull * _slope(w, waves, projection) if active else 0.0
             if k == 0 and len(record):
-                record[t, 0], record[t, 1], record[t, 2] = nu[k], gradient, math.sqrt(_dot(w, w))
+                record[t, 0] = nu[k]
+                record[t, 1] = gradient
+                record[t, 2] = math.sqrt(_dot(w, w))
             if active:
                 moved = nu[k] - eta_nu * gradient
                 if abs(moved) <= LARGEST:  # a step that would overflow is not taken

@@ -141,7 +141,8 @@ def adahedge_mix(totals: Array, gap: float) -> tuple[Array, float]:
     proportional to :math:`e^{-\beta S_i}`, and the soft minimum is
     :math:`-\ln(\sum_i e^{-\beta S_i} / N) / \beta`.
     """
-    N, least = len(totals), totals.min()
+    N = len(totals)
+    least = totals.min()
     if gap == 0 or N == 1:  # the leaders share alike
         leaders = totals == least
         return leaders / leaders.sum(), least
@@ -172,7 +173,8 @@ def adahedge(scores: Array, y: Array) -> Array:
     [0.0, -0.3]
     """
     check_signs(y)
-    totals, gap = np.zeros(scores.shape[1]), 0.0
+    totals = np.zeros(scores.shape[1])
+    gap = 0.0
     combined = np.empty(len(y))
     for t, clipped in enumerate(np.clip(scores, -1, 1)):
         shares, _ = adahedge_mix(totals, gap)

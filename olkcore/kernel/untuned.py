@@ -153,7 +153,8 @@ class OnlineKernelClassifier(OnlineClassifier):
             check_number("half_life", self.half_life, 1)
 
     def _new_state(self, n_features: int, n_problems: int) -> State:
-        n_classes, size = max(2, n_problems), sample_size(self.n_components)
+        n_classes = max(2, n_problems)
+        size = sample_size(self.n_components)
         require_memory(
             8 * size * (12 * n_features + 40 * n_classes + 6 * int(self.n_components)),
             f"Learning {n_features:,} columns and {n_classes:,} classes with "
@@ -211,10 +212,12 @@ class OnlineKernelClassifier(OnlineClassifier):
 
         The block ends early there. Otherwise the last class of a sorted file might never be learnt.
         """
-        state, n_waiting = self._state, int(self._state["n_waiting"])
+        state = self._state
+        n_waiting = int(self._state["n_waiting"])
         labels = np.append(state["waiting_labels"][:n_waiting], labels)
         weights = np.append(state["waiting_weights"][:n_waiting], weights)
-        enough, ends = state["sample_totals"] / 2, []
+        enough = state["sample_totals"] / 2
+        ends = []
         for label in np.flatnonzero(np.bincount(labels, weights, len(enough)) > enough):
             rows = np.flatnonzero((labels == label) & (weights > 0))
             ends += rows[3:][np.cumsum(weights[rows])[3:] > enough[label]][:1].tolist()
@@ -225,9 +228,13 @@ class OnlineKernelClassifier(OnlineClassifier):
 
         The state is replaced in one assignment. Until then only unused space is written to.
         """
-        state, live = self._state, weights > 0
-        learner, start, n_live = storage.unpack(state), int(state["n_waiting"]), int(live.sum())
-        stop, n_rows = start + n_live, int(state["n_rows"]) + n_live
+        state = self._state
+        live = weights > 0
+        learner = storage.unpack(state)
+        start = int(state["n_waiting"])
+        n_live = int(live.sum())
+        stop = start + n_live
+        n_rows = int(state["n_rows"]) + n_live
         for key, array in ("rows", X), ("labels", labels), ("weights", weights):
             state[f"waiting_{key}"][start:stop] = array[live]
         opinions = learner.consult(X, self._previous(stop)[start + np.cumsum(live) - live])

@@ -30,7 +30,11 @@ from olkcore._base.checks import Array
 from olkcore._base.jit import jit
 
 # Columns of a table. SUM and SQUARES (of deviations from the mean) are pairs, negative first.
-W, LAG, SUM, ORIGIN, SQUARES = 0, 1, 2, 4, 5
+W = 0
+LAG = 1
+SUM = 2
+ORIGIN = 4
+SQUARES = 5
 #: A table's width says which proximal model it serves.
 WIDTHS = {None: 2, "mean": 5, "qlda": 7}
 
@@ -50,7 +54,8 @@ AHEAD = 128
 def mirror(tables: Array, scalars: Array) -> tuple[Array, Array]:
     """Return the state that the opposite labels would have produced."""
     columns = [W, LAG, SUM + 1, SUM, ORIGIN, SQUARES + 1, SQUARES][: tables.shape[2]]
-    tables, scalars = tables.take(columns, axis=2), scalars.copy()
+    tables = tables.take(columns, axis=2)
+    scalars = scalars.copy()
     tables[:, :, [W, LAG]] *= -1
     for pair in (COUNT, TOTAL, NORM, OWED_W, OWED_LAG):
         scalars[:, [pair, pair + 1]] = scalars[:, [pair + 1, pair]]
@@ -63,7 +68,8 @@ def readout(tables: Array, scalars: Array, average: bool) -> tuple[Array, Array]
     mass = scalars[:, MASS]
     lag = np.divide(float(average), mass, out=np.zeros(len(mass)), where=mass > 0)
     mix = np.zeros((len(mass), max(tables.shape[2], SUM + 2)))
-    mix[:, W], mix[:, LAG] = 1.0, -lag
+    mix[:, W] = 1.0
+    mix[:, LAG] = -lag
     for k in range(2):
         mix[:, SUM + k] = scalars[:, OWED_W + k] - lag * scalars[:, OWED_LAG + k]
     return mix[:, : tables.shape[2]], scalars[:, BIAS] - lag * scalars[:, BIAS_LAG]
@@ -74,7 +80,8 @@ def _prefetch(_: Any, address: Any) -> Any:
     """Ask the processor to start loading an address. This hint can change no result."""
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        pointer = ir.IntType(8).as_pointer()
+        flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
         hints = map(flag, (0, 2, 1))  # to be read, soon, as data
@@ -105,7 +112,8 @@ def _settle(table: Array, s: Array) -> None:
     if s[OWED_W] == 0.0 and s[OWED_W + 1] == 0.0:
         return
     for j in range(len(table)):
-        negative, positive = table[j, SUM], table[j, SUM + 1]
+        negative = table[j, SUM]
+        positive = table[j, SUM + 1]
         if negative != 0.0 or positive != 0.0:  # memory that was never written stays unclaimed
             table[j, W] += s[OWED_W] * negative + s[OWED_W + 1] * positive
             table[j, LAG] += s[OWED_LAG] * negative + s[OWED_LAG + 1] * positive
@@ -122,7 +130,9 @@ def _measure(table: Array, s: Array) -> None:
         negative += (table[j, SUM] * per_negative) ** 2
         positive += (table[j, SUM + 1] * per_positive) ** 2
         shifted += table[j, ORIGIN] != 0.0
-    s[NORM], s[NORM + 1], s[SHIFTED] = negative, positive, shifted
+    s[NORM] = negative
+    s[NORM + 1] = positive
+    s[SHIFTED] = shifted
 
 
 @jit
@@ -177,9 +187,12 @@ def learn_dense(
     """Learn dense rows. ``one`` is the constant feature: 1 with an intercept, 0 without."""
     n_problems, d, width = tables.shape
     columns = np.empty((width + 1, d))  # a table transposed, so that the loops vectorise
-    w, lag, p = columns[W], columns[LAG], columns[width]
+    w = columns[W]
+    lag = columns[LAG]
+    p = columns[width]
     for problem in range(n_problems):
-        table, s = tables[problem], scalars[problem]
+        table = tables[problem]
+        s = scalars[problem]
         if width > SUM:
             _settle(table, s)
         for j in range(d):
@@ -187,7 +200,9 @@ def learn_dense(
                 columns[column, j] = table[j, column]
 
         for i in range(len(X)):
-            f, behind, squared_norm = s[BIAS], s[BIAS_LAG], one
+            f = s[BIAS]
+            behind = s[BIAS_LAG]
+            squared_norm = one
             for j in range(d):
                 f += w[j] * X[i, j]
                 behind += lag[j] * X[i, j]
@@ -196,7 +211,8 @@ def learn_dense(
             scores[i, problem] = f - behind / mass if average and mass > 0.0 else f
             if weights[i] == 0.0:
                 continue
-            y, share = float(signs[i, problem]), _share(weights[i])
+            y = float(signs[i, problem])
+            share = _share(weights[i])
 
             if width > SUM and not frozen:
                 k = int(y > 0.0)
@@ -205,7 +221,8 @@ def learn_dense(
                         columns[ORIGIN, j] = X[i, j]
                 total = s[TOTAL + k]
                 if width > SQUARES and total > 0.0:  # Welford's recurrence
-                    gain, per_total = 1.0 / (1.0 / share + 1.0 / total), 1.0 / total
+                    gain = 1.0 / (1.0 / share + 1.0 / total)
+                    per_total = 1.0 / total
                     for j in range(d):
                         gap = X[i, j] - columns[ORIGIN, j] - columns[SUM + k, j] * per_total
                         columns[SQUARES + k, j] += gain * gap * gap
@@ -220,11 +237,13 @@ def learn_dense(
 
             rho = p_bias = 0.0
             if pull > 0.0 and 1.0 - y * f > ROUNDING and min(s[COUNT], s[COUNT + 1]) > 0.0:
-                negative, positive = 1.0 / s[TOTAL], 1.0 / s[TOTAL + 1]
+                negative = 1.0 / s[TOTAL]
+                positive = 1.0 / s[TOTAL + 1]
                 for j in range(d):
                     p[j] = positive * columns[SUM + 1, j] - negative * columns[SUM, j]
                 if width <= SQUARES or _scale_by_variances(p, columns, s):
-                    rho, p_score = pull, 0.0
+                    rho = pull
+                    p_score = 0.0
                     for j in range(d):
                         middle = positive * columns[SUM + 1, j] + negative * columns[SUM, j]
                         middle = one * (columns[ORIGIN, j] + 0.5 * middle)
@@ -265,8 +284,10 @@ def _count_row(table: Array, s: Array, values: Array, indices: Array, k: int, sh
         if shifted < s[SHIFTED]:
             _release(table, s, indices)
 
-    owed_w, owed_lag = s[OWED_W + k], s[OWED_LAG + k]
-    per_total, growth = 1.0 / total, 0.0
+    owed_w = s[OWED_W + k]
+    owed_lag = s[OWED_LAG + k]
+    per_total = 1.0 / total
+    growth = 0.0
     for at in range(len(values)):
         j = np.uintp(indices[at])
         added = share * (values[at] - table[j, ORIGIN])
@@ -284,7 +305,8 @@ def _owe_pull(
     table: Array, s: Array, values: Array, indices: Array, pull: float, one: float
 ) -> float:
     """Pull the weights in O(nnz), and return the change in a sparse row's score."""
-    negative, positive = 1.0 / s[TOTAL], 1.0 / s[TOTAL + 1]
+    negative = 1.0 / s[TOTAL]
+    positive = 1.0 / s[TOTAL + 1]
     p_score = p_bias = 0.5 * one * (s[NORM] - s[NORM + 1])
     for at in range(len(values)):  # the row has every column whose origin is not zero
         j = np.uintp(indices[at])
@@ -320,18 +342,22 @@ def learn_sparse(
     """Learn CSR rows as :func:`learn_dense` would, in O(nnz). Not for ``"qlda"``."""
     means = tables.shape[2] > SUM
     for problem in range(len(tables)):
-        table, s = tables[problem], scalars[problem]
-        start, stride, last = np.uintp(table.ctypes.data), np.uintp(table.strides[0]), len(data) - 1
+        table = tables[problem]
+        s = scalars[problem]
+        start = np.uintp(table.ctypes.data)
+        stride = np.uintp(table.strides[0])
+        last = len(data) - 1
         for i in range(len(weights)):
-            values, indices = (
-                data[indptr[i] : indptr[i + 1]],
-                all_indices[indptr[i] : indptr[i + 1]],
-            )
-            f, behind, squared_norm = s[BIAS], s[BIAS_LAG], one
+            values = data[indptr[i] : indptr[i + 1]]
+            indices = all_indices[indptr[i] : indptr[i + 1]]
+            f = s[BIAS]
+            behind = s[BIAS_LAG]
+            squared_norm = one
             negative = positive = 0.0
             ahead = indptr[i] + AHEAD
             for at in range(len(values)):
-                j, x = np.uintp(indices[at]), values[at]
+                j = np.uintp(indices[at])
+                x = values[at]
                 coming = start + stride * np.uintp(all_indices[min(ahead + at, last)])
                 for address in coming, coming + stride - np.uintp(1):  # it may span two cache lines
                     _prefetch(address)  # type: ignore[call-arg]  # numba supplies the context
@@ -347,7 +373,8 @@ def learn_sparse(
             scores[i, problem] = f - behind / mass if average and mass > 0.0 else f
             if weights[i] == 0.0:
                 continue
-            y, share = float(signs[i, problem]), _share(weights[i])
+            y = float(signs[i, problem])
+            share = _share(weights[i])
 
             if means and not frozen:
                 _count_row(table, s, values, indices, int(y > 0.0), share)
@@ -356,7 +383,8 @@ def learn_sparse(
             step = y * _step_length(1.0 - y * f, squared_norm, C * weights[i], variant)
             if step != 0.0:
                 for at in range(len(values)):
-                    j, change = np.uintp(indices[at]), step * values[at]
+                    j = np.uintp(indices[at])
+                    change = step * values[at]
                     table[j, W] += change
                     table[j, LAG] += mass * change
                 s[BIAS] += step * one

@@ -26,7 +26,8 @@ def perceptron(X: Array, y: Array) -> tuple[Array, Array]:
     ([0.0, -2.0], [0.0, 1.0])
     """
     check_signs(y)
-    w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
+    w = np.zeros(X.shape[1])
+    scores = np.zeros(len(X))
     for t, x in enumerate(X):
         scores[t] = w @ x
         if y[t] * scores[t] <= 0:
@@ -45,7 +46,8 @@ def second_order_perceptron(X: Array, y: Array, a: float = 1.0) -> tuple[Array, 
     Cesa-Bianchi, Conconi and Gentile (2005), SIAM Journal on Computing 34.
     """
     check_signs(y)
-    total, scores = np.zeros(X.shape[1]), np.zeros(len(X))
+    total = np.zeros(X.shape[1])
+    scores = np.zeros(len(X))
     inverse = np.eye(X.shape[1]) / a
     for t, x in enumerate(X):
         direction = inverse @ x
@@ -67,12 +69,16 @@ def confidence_weighted(X: Array, y: Array, phi: float = 1.0) -> tuple[Array, Ar
     Crammer, Dredze and Pereira (2008), Advances in Neural Information Processing Systems 21.
     """
     check_signs(y)
-    w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
+    w = np.zeros(X.shape[1])
+    scores = np.zeros(len(X))
     covariance = np.eye(X.shape[1])
-    psi, zeta = 1 + phi**2 / 2, 1 + phi**2
+    psi = 1 + phi**2 / 2
+    zeta = 1 + phi**2
     for t, x in enumerate(X):
-        scores[t], direction = w @ x, covariance @ x
-        r, v = y[t] * scores[t], x @ direction
+        scores[t] = w @ x
+        direction = covariance @ x
+        r = y[t] * scores[t]
+        v = x @ direction
         if v > 1e-100 and r < phi * np.sqrt(v):  # wrong labels can shrink v to nothing
             alpha = (np.sqrt(r**2 * phi**4 / 4 + v * phi**2 * zeta) - r * psi) / (v * zeta)
             pushed = alpha * v * phi
@@ -90,7 +96,8 @@ def arow(X: Array, y: Array, r: float = 1.0) -> tuple[Array, Array]:
     Crammer, Kulesza and Dredze (2009), Advances in Neural Information Processing Systems 22.
     """
     check_signs(y)
-    w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
+    w = np.zeros(X.shape[1])
+    scores = np.zeros(len(X))
     covariance = np.eye(X.shape[1])
     for t, x in enumerate(X):
         scores[t] = w @ x
@@ -110,7 +117,8 @@ def adagrad(X: Array, y: Array, eta: float = 1.0) -> tuple[Array, Array]:
     Duchi, Hazan and Singer (2011), Journal of Machine Learning Research 12.
     """
     check_signs(y)
-    w, scores = np.zeros(X.shape[1]), np.zeros(len(X))
+    w = np.zeros(X.shape[1])
+    scores = np.zeros(len(X))
     squares = np.zeros(X.shape[1])
     for t, x in enumerate(X):
         scores[t] = w @ x

@@ -86,7 +86,8 @@ def pa_step(w: Array, x: Array, y: float, C: float = 1.0, variant: str = "I") ->
     [0.0, 0.5]
     """
     check_choice("variant", variant, ("hard", "I", "II"))
-    loss, norm2 = hinge(w, x, y), x @ x
+    loss = hinge(w, x, y)
+    norm2 = x @ x
     if loss == 0 or norm2 == 0:
         return w
     alpha = step_size(loss, norm2, C, variant)
@@ -108,10 +109,12 @@ def proximal_model(X: Array, y: Array, kind: str = "mean") -> Array:
     """
     check_choice("kind", kind, ("mean", "qlda"))
     check_signs(y)
-    plus, minus = X[y > 0], X[y < 0]
+    plus = X[y > 0]
+    minus = X[y < 0]
     if min(len(plus), len(minus)) < (1 if kind == "mean" else 2):
         return np.zeros(X.shape[1] + 1)
-    m_plus, m_minus = plus.mean(axis=0), minus.mean(axis=0)
+    m_plus = plus.mean(axis=0)
+    m_minus = minus.mean(axis=0)
     p = m_plus - m_minus
     if kind == "qlda":
         spread = plus.var(axis=0, ddof=1) + minus.var(axis=0, ddof=1)

@@ -42,7 +42,8 @@ def conditional_risk(r: ArrayLike, q: ArrayLike, theta: float, s: float) -> Arra
     >>> float(conditional_risk(1, q=0.75, theta=0, s=0))
     0.25
     """
-    r, q = np.asarray(r), np.asarray(q)
+    r = np.asarray(r)
+    q = np.asarray(q)
     return q * loss(r, theta, s) + (1 - q) * loss(-r, theta, s)
 
 

@@ -27,7 +27,8 @@ def _exponentiate(products: Array, left: Array, right: Array) -> None:
     1/256 of it, squared eight times, has an error below 1e-12.
     """
     for i in range(len(left)):
-        row, half = products[i], left[i]
+        row = products[i]
+        half = left[i]
         for j in range(len(right)):
             z = min(max(row[j] - half - right[j], -40.0), 0.0) * (1 / 256)
             value = 1 + z * (1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120)))))

@@ -85,7 +85,8 @@ class Learner(NamedTuple):
         columns = Columns(zeros, zeros + np.inf, np.zeros(0, dtype=np.int64))
         expert = Expert.blank(zeros, np.zeros((0, n_features)), 1.0, n_classes)
         sample = Sample.empty(n_features, n_classes, vote.N_VOTERS)
-        votes, mix = vote.PRIOR.copy(), np.zeros(n_classes)
+        votes = vote.PRIOR.copy()
+        mix = np.zeros(n_classes)
         return cls(columns, expert, expert, sample, votes, zeros, np.array(0), mix)
 
     @property
@@ -97,13 +98,15 @@ class Learner(NamedTuple):
         """Return each voter's score for each row and class. A previous label of -1 abstains."""
         Z = self.columns.squashed(X)
         opinions = np.empty((len(X), self.n_classes, vote.N_VOTERS))
-        opinions[..., 0], opinions[..., 1] = self.plain.predict(Z), self.scaled.predict(Z)
+        opinions[..., 0] = self.plain.predict(Z)
+        opinions[..., 1] = self.scaled.predict(Z)
         opinions[..., 2] = self._targets(previous)
         return opinions
 
     def learn(self, block: Block, decay: float, n_components: int, seed: int) -> Self:
         """Return the learner after a block."""
-        n_rows, size = int(block.arrivals[-1]), sample_size(n_components)
+        n_rows = int(block.arrivals[-1])
+        size = sample_size(n_components)
         rng = np.random.default_rng([seed, n_rows])
         sample = self.sample.offer(block, decay, size, rng)
         recent = sample.shares * sample.arrivals  # later opinions say more of today's experts
@@ -113,7 +116,8 @@ class Learner(NamedTuple):
         if n_rows <= size and (mix_changed or n_rows == _floor_power(n_rows)):
             return learner._review(n_components, compete=False)  # the sample has every row
         kept, weights = thin(block, sample, votes, rng)
-        Z, targets = self.columns.squashed(block.rows[kept]), self._targets(block.labels[kept])
+        Z = self.columns.squashed(block.rows[kept])
+        targets = self._targets(block.labels[kept])
         learner = learner._replace(
             plain=self.plain.learn(self.plain.features(Z), targets, weights, decay),
             scaled=self.scaled.learn(self.scaled.features(Z), targets, weights, decay),
@@ -149,7 +153,8 @@ class Learner(NamedTuple):
         """Tune new experts on the sample. If they must ``compete``, the old ones may stay."""
         sample = self.sample
         reviewed = self._replace(reviewed=np.array(sample.arrivals.max()), reviewed_mix=sample.mix)
-        targets, shares = self._targets(sample.labels), sample.shares
+        targets = self._targets(sample.labels)
+        shares = sample.shares
         columns = Columns.measure(sample.rows, shares)
         Z = columns.squashed(sample.rows)
         tuner = Tuner(Z, targets, shares, min(n_components, max(64, n_components // 4)))
@@ -161,7 +166,8 @@ class Learner(NamedTuple):
             ]
             if sum(losses) <= sum(trial.loss for trial in trials):
                 return reviewed
-        order, experts = choose_landmarks(sample, self.votes), []
+        order = choose_landmarks(sample, self.votes)
+        experts = []
         chosen = order[: 2 * n_components][-n_components:], order[:n_components]
         for trial, rows in zip(trials, chosen, strict=True):
             expert = Expert.blank(trial.scales, Z[rows], trial.ridge, self.n_classes)

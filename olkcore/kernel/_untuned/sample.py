@@ -42,8 +42,10 @@ class Sample(NamedTuple):
     @classmethod
     def empty(cls, n_features: int, n_classes: int, n_voters: int) -> Self:
         """Return the sample of a stream that has not begun."""
-        none, no_index = np.zeros(0), np.zeros(0, dtype=np.int64)
-        rows, opinions = np.zeros((0, n_features)), np.zeros((0, n_classes, n_voters))
+        none = np.zeros(0)
+        no_index = np.zeros(0, dtype=np.int64)
+        rows = np.zeros((0, n_features))
+        opinions = np.zeros((0, n_classes, n_voters))
         return cls(
             rows, no_index, none, no_index, opinions, none, none, np.zeros(()), np.zeros(n_classes)
         )

@@ -33,8 +33,10 @@ def unpack(state: State) -> Learner:
 
 def check(state: State, blank: State, n_components: int) -> None:
     """Raise ValueError unless ``state`` could have grown from ``blank``."""
-    d, classes = len(blank["columns_medians"]), len(blank["sample_totals"])
-    flagged, n = state["columns_flagged"].size, state["sample_labels"].size
+    d = len(blank["columns_medians"])
+    classes = len(blank["sample_totals"])
+    flagged = state["columns_flagged"].size
+    n = state["sample_labels"].size
     m = min(len(state["plain_landmarks"]), n_components)
     shapes: dict[str, tuple[int, ...]] = {
         "columns_flagged": (flagged,),
@@ -49,7 +51,8 @@ def check(state: State, blank: State, n_components: int) -> None:
         if not blank[key].size:
             shapes[key] = min(n, sample_size(n_components)), *blank[key].shape[1:]
     for key, array in blank.items():
-        found, shape = state[key], shapes.get(key, array.shape)
+        found = state[key]
+        shape = shapes.get(key, array.shape)
         if (found.shape, found.dtype) != (shape, array.dtype):
             raise ValueError(
                 f"{key} is {found.dtype} of shape {found.shape}, not {array.dtype} of shape {shape}"

@@ -11,7 +11,8 @@ from olkcore.kernel._untuned.expert import features, gram, held_out_loss, penalt
 #: Inverse widths, for rows of total variance 1. The default of scikit-learn's SVC is √2.
 INVERSE_WIDTHS = (1.0, 2.0, 4.0)
 #: While the best of those tried is at an end, the search goes on by factors of 2, within these.
-WIDEST, NARROWEST = 0.5, 32.0
+WIDEST = 0.5
+NARROWEST = 32.0
 RIDGES = 10.0 ** np.arange(2, -3.1, -0.5)
 #: How many times the scales are re-estimated from the slopes of the latest fit.
 N_RESCALINGS = 3
@@ -31,7 +32,9 @@ class Tuner:
     """Try kernels on encoded rows ``Z``, the first ``n_landmarks`` of them being the landmarks."""
 
     def __init__(self, Z: Array, targets: Array, weights: Array, n_landmarks: int) -> None:
-        self.Z, self.targets, self.n_landmarks = Z, targets, n_landmarks
+        self.Z = Z
+        self.targets = targets
+        self.n_landmarks = n_landmarks
         portions = weights / weights.sum()
         self.weights = portions / (portions @ portions)  # they sum to the effective number of rows
         self.unit = float(portions @ weights)  # a typical weight, in which ridges are measured
@@ -57,7 +60,8 @@ class Tuner:
             for k in range(len(RIDGES))
         ]
         k = int(np.round(losses, 7).argmin())  # a tie goes to the smoother fit, not to rounding
-        loss, ridge = round(losses[k], 7), RIDGES[k] * self.unit
+        loss = round(losses[k], 7)
+        ridge = RIDGES[k] * self.unit
         return Trial(loss, inverse_width, scales, ridge, basis @ coefs[:, k])
 
     def best_width(self, shape: Array) -> Trial:
@@ -75,7 +79,8 @@ class Tuner:
         """Return the root mean square slope of a fit along each column, the largest being 1."""
         points = self.Z[: 2 * self.n_landmarks] * trial.scales
         landmarks = points[: self.n_landmarks]
-        bumps, squares = features(points, landmarks)[:, 1:], np.zeros(points.shape[1])
+        bumps = features(points, landmarks)[:, 1:]
+        squares = np.zeros(points.shape[1])
         for coef in trial.coef[1:].T:
             gradients = bumps @ (coef[:, None] * landmarks) - (bumps @ coef)[:, None] * points
             squares += self.weights[: len(points)] @ gradients**2
