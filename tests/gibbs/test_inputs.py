@@ -70,7 +70,7 @@ def test_tiny_losses_count_under_the_largest_beta():
     assert_allclose(measure.probabilities_, [0.75, 0.25])
 
 
-@pytest.mark.parametrize("seed", [np.int64(7), np.uint8(7), np.random.RandomState(7)], ids=repr)
+@pytest.mark.parametrize("seed", [np.int64(7), np.uint8(7), np.random.RandomState(7)])
 def test_each_spelling_of_a_seed_gives_one_model(seed, tmp_path):
     model = GibbsClassifier(8, random_state=seed).fit(X, LABELS)
     olkcore.save(model, tmp_path / "model.olk")
