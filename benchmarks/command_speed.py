@@ -34,9 +34,9 @@ def main() -> None:
         for kind in RECIPES:
             seconds("fit", "breast_cancer", "--model", kind, "-o", f"{folder}/{kind}.olk")
         times = {
-            "olk --help": median_seconds("--help"),
-            "olk fit --help": median_seconds("fit", "--help"),
-            "olk info, the slowest of six models": max(
+            "`olk --help`": median_seconds("--help"),
+            "`olk fit --help`": median_seconds("fit", "--help"),
+            "`olk info`, the slowest of six models": max(
                 median_seconds("info", f"{folder}/{kind}.olk") for kind in RECIPES
             ),
         }
