@@ -63,6 +63,21 @@ def class_codes(classes: Array, labels: Array) -> Array:
     return codes
 
 
+def check_declaration(given: Array, known: Array, *, is_closed: bool) -> None:
+    """Refuse a ``classes=`` that drops a known class, or adds one to those declared before."""
+    drops_a_class = (class_codes(given, known) < 0).any()
+    if drops_a_class or (is_closed and len(given) > len(known)):
+        raise ValueError(f"classes={given.tolist()} differs from the model's, {known.tolist()}.")
+
+
+def undeclared_error(label: Any, row: int, declared: Array) -> ValueError:
+    """Return the error for a label that ``classes=`` did not allow."""
+    return ValueError(
+        f"y has the label {label!r} in row {row}, which is not "
+        f"among the declared classes {declared.tolist()}."
+    )
+
+
 def class_weights(class_weight: Any, classes: Array, *, complete: bool) -> Array:
     """Return one weight a class from a dictionary, or ones from None.
 

@@ -15,6 +15,7 @@ from olkcore._base.checks import Array
 from olkcore._base.estimator import Estimator, Saved
 from olkcore._base.inputs import Rows, check_rows, check_weights
 from olkcore._base.labels import (
+    check_declaration,
     check_labels,
     choose,
     class_codes,
@@ -23,6 +24,7 @@ from olkcore._base.labels import (
     n_problems,
     squeeze,
     to_signs,
+    undeclared_error,
 )
 from olkcore._base.training import Training
 
@@ -346,10 +348,7 @@ class OnlineTraining(Training):
             is_new = (codes < 0) & (weights > 0)
             if is_closed and is_new.any():
                 row = int(is_new.argmax())
-                raise ValueError(
-                    f"y has the label {y.item(row)!r} in row {row}, which is not "
-                    f"among the declared classes {known.tolist()}."
-                )
+                raise undeclared_error(y.item(row), row, known)
             classes = merge_classes(known, y[is_new])
             codes = class_codes(classes, y)
         if self.model.class_weight is not None:
@@ -368,11 +367,7 @@ class OnlineTraining(Training):
         if self._classes is None:
             return known, declared
         given = np.unique(check_labels(self._classes, name="classes"))
-        drops_a_class = (class_codes(given, known) < 0).any()
-        if drops_a_class or (declared and len(given) > len(known)):
-            raise ValueError(
-                f"classes={given.tolist()} differs from the model's, {known.tolist()}."
-            )
+        check_declaration(given, known, is_closed=declared)
         return given, True
 
     def _add_classes(self, classes: Array) -> None:

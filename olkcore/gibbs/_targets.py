@@ -9,7 +9,15 @@ from sklearn.utils.validation import column_or_1d
 
 from olkcore._base.checks import LARGEST, Array
 from olkcore._base.estimator import Saved
-from olkcore._base.labels import check_labels, class_codes, class_weights, merge_classes, n_problems
+from olkcore._base.labels import (
+    check_declaration,
+    check_labels,
+    class_codes,
+    class_weights,
+    merge_classes,
+    n_problems,
+    undeclared_error,
+)
 from olkcore.gibbs import _sums
 from olkcore.gibbs._batch import Batch
 from olkcore.gibbs._ledger import UnknownRowError
@@ -115,10 +123,7 @@ class Classes:
         for rows in batch.positions():
             y = batch.y[rows]
             if self.declared is not None and (stray := class_codes(self.declared, y) < 0).any():
-                raise ValueError(
-                    f"y has the label {y[stray].tolist()[0]!r} in row {rows[stray][0]}, which is "
-                    f"not among the declared classes {self.declared.tolist()}."
-                )
+                raise undeclared_error(y[stray].item(0), rows[stray][0], self.declared)
             classes = classes._with_labels(y)
         return classes
 
@@ -166,11 +171,7 @@ class Classes:
         """Return targets that allow only these labels from now on."""
         given = _plain(np.unique(check_labels(classes, name="classes")))
         known = self.labels if self.declared is None else self.declared
-        wider = self.declared is not None and len(given) > len(known)
-        if wider or (class_codes(given, known) < 0).any():
-            raise ValueError(
-                f"classes={given.tolist()} differs from the model's, {known.tolist()}."
-            )
+        check_declaration(given, known, is_closed=self.declared is not None)
         return replace(self, declared=given)
 
     def _with_labels(self, y: Array) -> Self:
