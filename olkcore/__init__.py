@@ -7,6 +7,7 @@ from olkcore._base.lazy import lazy_names
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
+    from olkcore._base.order import SortedLabelsWarning as SortedLabelsWarning
     from olkcore.distributed import fit_dask as fit_dask
     from olkcore.gibbs import GibbsClassifier as GibbsClassifier
     from olkcore.gibbs import GibbsMeasure as GibbsMeasure
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "PAClassifier": "linear",
     "PAmClassifier": "linear",
+    "SortedLabelsWarning": "_base.order",
     "FourierFeatures": "kernel",
     "OKSClassifier": "kernel",
     "OnlineKernelClassifier": "kernel",

@@ -26,9 +26,13 @@ from olkcore._base.labels import (
     to_signs,
     undeclared_error,
 )
+from olkcore._base.order import warn_if_sorted
 from olkcore._base.training import Training
 
 State = dict[str, Array]
+
+#: A shorter piece from the middle of a stream may look sorted when the stream is not.
+LONG_BATCH = 1000
 
 
 class Batch(NamedTuple):
@@ -147,8 +151,13 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
             Weights each row's loss. A row of weight zero counts as absent.
+
+        Warns
+        -----
+        SortedLabelsWarning
+            If the rows are sorted or grouped by label.
         """
-        OnlineTraining(self, afresh=True).make_passes(X, y, sample_weight)
+        OnlineTraining(self, afresh=True, check_order=True).make_passes(X, y, sample_weight)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -163,15 +172,24 @@ class OnlineClassifier(ClassifierMixin, Estimator, ABC):
             call adds the classes in its ``y``, and a late class starts from zero.
         sample_weight : array-like of shape (n_samples,), optional
             Weights each row's loss. A row of weight zero counts as absent.
+
+        Warns
+        -----
+        SortedLabelsWarning
+            If this call's rows are sorted or grouped by label. After the first call, only
+            batches of 1,000 rows or more are judged.
         """
-        OnlineTraining(self, classes, declare=True).absorb(X, y, sample_weight)
+        training = OnlineTraining(self, classes, declare=True, check_order=True)
+        for _ in training.steps(X, y, sample_weight):
+            pass
         return self
 
     def predict_then_fit(
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
     ) -> Array:
         """Learn as :meth:`partial_fit` does, and return each row's label as predicted before."""
-        steps = OnlineTraining(self, classes, declare=True).steps(X, y, sample_weight)
+        training = OnlineTraining(self, classes, declare=True, check_order=True)
+        steps = training.steps(X, y, sample_weight)
         predicted = [choose(self.classes_, scores) for scores in steps]
         if not predicted:
             raise ValueError("Every sample_weight so far is zero. Pass classes= to predict.")
@@ -259,7 +277,8 @@ class OnlineTraining(Training):
     """Checks each batch, and only then changes the model.
 
     Afresh and without ``classes``, the first batch must hold all the rows, as in ``fit``. With
-    ``declare``, the classes bind later calls too.
+    ``declare``, the classes bind later calls too. With ``check_order``, a batch that is sorted by
+    label gets a warning; a caller that has many batches should judge them together instead.
     """
 
     model: OnlineClassifier
@@ -271,6 +290,7 @@ class OnlineTraining(Training):
         *,
         afresh: bool = False,
         declare: bool = False,
+        check_order: bool = False,
     ) -> None:
         model._check_parameters()
         n_passes = model._n_passes() if afresh else 1
@@ -278,6 +298,7 @@ class OnlineTraining(Training):
         self._classes = classes
         self._afresh = afresh
         self._declare = declare and classes is not None
+        self._check_order = check_order
         self._fresh = afresh or not model.__sklearn_is_fitted__()
         if not self._fresh:
             model._check_structure()
@@ -288,11 +309,6 @@ class OnlineTraining(Training):
         if not scores:
             return np.zeros(len(y))
         return np.concatenate(scores)
-
-    def absorb(self, X: Any, y: Any, sample_weight: Any = None) -> None:
-        """Learn a batch, and keep none of its scores."""
-        for _ in self.steps(X, y, sample_weight):
-            pass
 
     def make_passes(self, X: Any, y: Any, sample_weight: Any = None) -> None:
         """Make every pass over a batch that holds all the rows, checking it only once."""
@@ -323,6 +339,9 @@ class OnlineTraining(Training):
         fitted = None if self._fresh else model
         rows = check_rows(X, fitted, allow_nan=model._allow_nan)
         classes, codes, weights = self._check_targets(y, sample_weight, rows.shape[0])
+        if self._check_order and (self._fresh or len(codes) >= LONG_BATCH):
+            present = codes if sample_weight is None else codes[weights > 0]
+            warn_if_sorted(present, stacklevel=4)
         if not self._fresh:
             self._add_classes(classes)
         elif classes.size:

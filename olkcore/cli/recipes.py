@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import olkcore
+from olkcore._base.order import SORTED_ROWS
 from olkcore.cli.console import say, warn
 from olkcore.cli.reading import batches, open_data
 from olkcore.cli.settings import apply_settings, parse_settings
@@ -44,9 +45,10 @@ def start(
     settings: Sequence[str],
     scale: bool | None,
     regression: bool | None,
+    delay: int = 0,
     **options: Any,
 ) -> Iterator[tuple[Any, tables.Reader]]:
-    """Yield a new model and the file that it is to learn."""
+    """Yield a new model and the file that it is to learn, with labels ``delay`` rows late."""
     recipe = RECIPES[kind]
     if regression and kind != "gibbs":
         raise ValueError(f"--model {kind} predicts classes. For a quantity, use --model gibbs.")
@@ -63,6 +65,8 @@ def start(
         model = getattr(olkcore, str(recipe.variant) if is_variant else recipe.estimator)()
         if "random_state" in model.get_params():
             chosen.setdefault("random_state", seed)
+        if "label_delay" in model.get_params():
+            chosen.setdefault("label_delay", delay)
         if kind == "robust" and chosen.get("kernel") != "linear":
             _use_landmarks(chosen, reader.n_rows)
         apply_settings(model, chosen, reader.encoding.spellings)
@@ -88,7 +92,4 @@ def _declare_scale(model: Any, reader: tables.Reader) -> None:
 
 def warn_if_sorted(reader: tables.Reader) -> None:
     if reader.target and reader.target.is_sorted():
-        warn(
-            "The rows are sorted or grouped by label. A learner that takes them in order follows "
-            "the latest class, and its progressive error misleads. Pass --shuffle."
-        )
+        warn(f"{SORTED_ROWS} Pass --shuffle.")

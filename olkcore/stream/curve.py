@@ -1,16 +1,13 @@
-"""The progressive error as it develops along a stream, for online and batch learners alike."""
+"""The progressive error as it develops along a stream, beside two baselines."""
 
-import copy
-from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from olkcore._base.checks import Array
+from olkcore.stream.forecasts import Forecast
 
 POINTS = 200  # on a curve
-Batches = Iterable[tuple[Any, Array]]
-Pairs = Iterator[tuple[Array, Array]]  # true labels, and those predicted before they were seen
 
 
 class Curve(NamedTuple):
@@ -19,69 +16,48 @@ class Curve(NamedTuple):
     rows: Array  # seen so far
     error: Array
     baseline: Array  # the error of the best constant
+    last_label: Array  # the error of repeating the last label that has arrived
 
 
-def row_by_row(model: Any, batches: Batches, classes: list[Any]) -> Pairs:
-    """Let an online learner predict each row and then learn it."""
-    if getattr(model, "n_passes", 1) != 1:
-        raise ValueError("The progressive error needs unseen rows, so n_passes must be 1.")
-    for X, y in batches:
-        yield y, model.predict_then_fit(X, y, classes)
+class RunningErrors:
+    """Adds up errors in constant memory. ``majority`` is a class, or None for a quantity."""
 
+    def __init__(self, n_rows: int, majority: Any, first_guess: Any) -> None:
+        self._places = np.unique(np.linspace(0, n_rows, POINTS + 1).round().astype(int))[1:]
+        self._majority = majority
+        self._last_label = first_guess
+        self._origin = 0.0  # a quantity's first value, which avoids cancellation in its variance
+        self._n_seen = 0
+        self._totals = np.zeros(4)
+        self._points: list[Array] = []
 
-def in_growing_blocks(model: Any, batches: Batches, classes: list[Any]) -> Pairs:
-    """Predict with the model as it was last solved, and solve it when the rows grow by half.
-
-    A model with no ``partial_fit`` needs all the rows in one batch. Until there is a solution,
-    the prediction is zero or the first class, and then the first row's label.
-    """
-    is_incremental = hasattr(model, "partial_fit")
-    solved = None
-    guess = min(classes, default=0.0)
-    n_seen = 0
-    due = 1
-    for X, y in batches:
-        offset = n_seen
-        while n_seen < offset + len(y):
-            if n_seen == due:
-                due += max(1, due // 2)
-                guess = y[0]
-                solved = copy.copy(model) if is_incremental else _refit(model, X, y[:n_seen])
-            block = slice(n_seen - offset, due - offset)
-            yield y[block], solved.predict(X[block]) if solved else np.full(len(y[block]), guess)
-            n_seen += len(y[block])
-            if is_incremental:
-                model.partial_fit(X[block], y[block])
-
-
-def _refit(model: Any, X: Any, y: Array) -> Any:
-    """Fit the first rows, unless they have one class. They may lack one of ``class_weight``."""
-    if (y == y[0]).all():
-        return None
-    part = copy.copy(model)
-    if isinstance(model.class_weight, dict):
-        part.set_params(class_weight={c: w for c, w in model.class_weight.items() if c in y})
-    return part.fit(X[: len(y)], y)
-
-
-def learning_curve(pairs: Pairs, n_rows: int, majority: Any) -> Curve:
-    """Add up the errors, in constant memory. ``majority`` is a class, or None for a quantity."""
-    places = np.unique(np.linspace(0, n_rows, POINTS + 1).round().astype(int))[1:]
-    totals = np.zeros(3)
-    points = []
-    n_seen = 0
-    for y, predicted in pairs:
-        if n_seen == 0:
-            origin = y[0]  # for a quantity, which avoids cancellation
-        if majority is None:
-            terms = [(y - predicted) ** 2, (y - origin) ** 2, y - origin]
+    def add(self, forecast: Forecast) -> None:
+        y = forecast.y
+        last = self._last_labels(forecast)
+        if self._majority is None:
+            if self._n_seen == 0:
+                self._origin = y[0]
+            offsets = y - self._origin
+            terms = [(y - forecast.predicted) ** 2, offsets**2, (y - last) ** 2, offsets]
         else:
-            terms = [y != predicted, y != majority, np.zeros(len(y))]
-        sums = totals + np.cumsum(np.column_stack(terms), axis=0)
-        points.append(sums[np.isin(n_seen + 1 + np.arange(len(y)), places)])
-        totals = sums[-1]
-        n_seen += len(y)
-    error, constant, mean = np.concatenate(points).T / places
-    if majority is None:
-        return Curve(places, np.sqrt(error), np.sqrt((constant - mean**2).clip(0)))
-    return Curve(places, error, constant)
+            terms = [y != forecast.predicted, y != self._majority, y != last, np.zeros(len(y))]
+        sums = self._totals + np.cumsum(np.column_stack(terms), axis=0)
+        is_place = np.isin(self._n_seen + 1 + np.arange(len(y)), self._places)
+        self._points.extend(sums[is_place])
+        self._totals = sums[-1]
+        self._n_seen += len(y)
+
+    def curve(self) -> Curve:
+        error, constant, last_label, mean = np.array(self._points).T / self._places
+        if self._majority is not None:
+            return Curve(self._places, error, constant, last_label)
+        variance = (constant - mean**2).clip(0)
+        return Curve(self._places, np.sqrt(error), np.sqrt(variance), np.sqrt(last_label))
+
+    def _last_labels(self, forecast: Forecast) -> Array:
+        """Return the last label that had arrived when each row was predicted."""
+        if forecast.told is None:
+            return np.full(len(forecast.y), self._last_label)
+        labels = np.append(self._last_label, forecast.told)
+        self._last_label = labels[-1]
+        return labels[:-1]

@@ -77,7 +77,7 @@ def test_evaluate_prints_what_it_did(olk, name):
     report = json.loads(olk(f"evaluate {arguments} --json").stdout)
     expected = PINS[name]["evaluation"]
     errors = {key: pytest.approx(expected[key], rel=1e-3) for key in ("error", "baseline_error")}
-    assert report == expected | errors
+    assert {key: report[key] for key in expected} == expected | errors
 
 
 def zipped(data):

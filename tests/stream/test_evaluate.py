@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 from olkcore import OKSClassifier, PAClassifier, PAmClassifier, progressive_score, regret
 from olkcore.datasets import make_gaussians
 from olkcore.linear import hindsight, theory
-from olkcore.stream import evaluate
+from olkcore.stream import replay
 
 X, y = make_gaussians(60, distance=1.5, random_state=0)
 WEIGHTS = np.random.default_rng(0).integers(0, 4, 60).astype(float)
@@ -142,9 +142,9 @@ def test_the_solver_has_a_cap(monkeypatch):
 
 @pytest.mark.parametrize("model", [OUR_PA, THEIR_PA], ids=["ours", "theirs"])
 def test_only_a_long_run_shows_a_bar(model, capsys, monkeypatch):
-    monkeypatch.setattr(evaluate, "_QUIET_SECONDS", 1e6)
+    monkeypatch.setattr(replay, "_QUIET_SECONDS", 1e6)
     progressive_score(model, X, y)
-    monkeypatch.setattr(evaluate, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(replay, "_QUIET_SECONDS", 0)
     progressive_score(model, X, y, progress=False)
     assert capsys.readouterr() == ("", "")
     progressive_score(model, X, y)
@@ -157,7 +157,7 @@ def test_only_a_long_run_shows_a_bar(model, capsys, monkeypatch):
         (lambda: progressive_score(SVC(), X, y), "partial_fit, which SVC lacks"),
         (lambda: progressive_score(SGDRegressor(), X, y), "must be a classifier"),
         (lambda: regret(BernoulliNB(), X, y), "decision_function"),
-        (lambda: progressive_score(OUR_PA, X, y, metric="f1"), "metric must be"),
+        (lambda: progressive_score(OUR_PA, X, y, metric="f2"), "metric must be"),
         (lambda: progressive_score(THEIR_PA, [[0], [np.nan]], [0, 1]), "NaN in row 1"),
         (lambda: regret(OUR_PA, X, y[1:]), "60 rows"),
         (lambda: regret(PAClassifier(C=-1), X, y), "C must be"),
