@@ -2,6 +2,8 @@
 
 The rows have 20 Gaussian columns and a smooth, noisy target. There are 512 Fourier features, and
 the ledger is on except where memory is measured. ``Ridge`` is given features that are ready.
+The default model has 1,024 features. Its peer is a Cholesky factorisation of the same size, of
+which a search that factorised at every step would take 22.
 """
 
 import copy
@@ -9,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.linalg import lapack
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
@@ -34,12 +37,18 @@ def main() -> None:
             copy.copy(model).forget(X[[i]], y[[i]]).predict(X[:1]) for i in range(REPEATS)
         ]
 
+    default = GibbsRegressor(random_state=0).fit(X[:20_000], y[:20_000])
+    square = np.cov(rng.standard_normal((len(default.coef_), 2000)))
     ready = sampler.fit_transform(X[:N])
     seconds = race(
         {
             "Ridge": lambda: Ridge().fit(ready, y[:N]).predict(ready[:1]),
             "fixed": forgetting(fit(N, **FIXED)),
             "auto": forgetting(fit(N)),
+            "default": forgetting(default),
+            "Cholesky": lambda: [
+                lapack.dpotrf(square.T, lower=1, clean=0)[1] for _ in range(REPEATS)
+            ],
             "large": forgetting(fit(10 * N, **FIXED)),
             "pipeline": lambda: make_pipeline(sampler, Ridge()).fit(X[:N], y[:N]).predict(X[:1]),
             "fit": lambda: fit(N).predict(X[:1]),
@@ -47,6 +56,7 @@ def main() -> None:
         repeats=5,
     )
     fixed, auto, large = (seconds[name] / REPEATS for name in ("fixed", "auto", "large"))
+    factorisations = seconds["default"] / seconds["Cholesky"]
     cost = seconds["fit"] / seconds["pipeline"]
     few, many = (
         peak_memory(lambda: fit(N, ledger=False)),
@@ -61,6 +71,12 @@ def main() -> None:
                 seconds["Ridge"] / time >= goal,
             )
             for settings, time, goal in [("fixed settings", fixed, 100), ('"auto"', auto, 10)]
+        ),
+        target(
+            "Forget one row and predict, n = 20,000, the defaults",
+            "≤ 7.3 Cholesky factorisations, a third of 22",
+            f"{factorisations:.1f}, in {1000 * seconds['default'] / REPEATS:.0f} ms",
+            factorisations <= 22 / 3,
         ),
         target(
             "Forget one row and predict, n = 10⁶",

@@ -4,8 +4,10 @@ With noise variance :math:`v = 1/(2\beta)` and ridge :math:`a = v/\sigma_0^2`, t
 mean :math:`(G + aI)^{-1} b` and covariance :math:`v (G + aI)^{-1}`.
 """
 
+import functools
 import math
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,22 +16,29 @@ from scipy.optimize import minimize_scalar
 
 from olkcore._base.checks import Array
 from olkcore.gibbs._sums import Problem
+from olkcore.gibbs._tridiagonal import Tridiagonal
 
 #: The noise variance reported for targets that are fitted without any error.
 LEAST_NOISE = 1e-240
+#: With fewer features, a Cholesky factorisation for every ridge is quick enough.
+MANY_FEATURES = 256
+#: Above this share of the Gram matrix's norm, the rotated problem can rank ridges far apart.
+ROUGH = 1e-13
+#: Above this share it can also find the best ridge, and the mean.
+ACCURATE = 1e-9
 
 
 class Posterior(NamedTuple):
     """A Gaussian measure on the weights, with a column of ``mean`` for each target."""
 
     mean: Array
-    factor: Array  # lower Cholesky factor of gram + ridge * I
+    factor: Callable[[], Array]  # lower Cholesky factor of gram + ridge * I, made on first use
     noise: float
     prior_variance: float
     feature_means: Array
     target_means: Array
     level_variance: float  # of the prediction at the mean of the features
-    conditioning: float  # the smallest share of a diagonal entry that survived the factorisation
+    conditioning: float  # the smallest share of a diagonal entry that survives a factorisation
 
     def predict(self, features: Array) -> Array:
         """Return the mean prediction of each target."""
@@ -38,7 +47,7 @@ class Posterior(NamedTuple):
     def spread(self, features: Array) -> Array:
         """Return the standard deviation of a new target: the measure's own, plus the noise."""
         centred = (features - self.feature_means).T
-        white = solve_triangular(self.factor, centred, lower=True, check_finite=False)
+        white = solve_triangular(self.factor(), centred, lower=True, check_finite=False)
         leverage = (white**2).sum(axis=0)
         return np.sqrt(1 + self.level_variance / self.noise + leverage) * math.sqrt(self.noise)
 
@@ -46,7 +55,7 @@ class Posterior(NamedTuple):
         """Return weights (n, targets, features) and each draw's prediction at the means."""
         p, k = self.mean.shape
         white = rng.standard_normal((p, n * k))
-        steps = solve_triangular(self.factor, white, lower=True, trans="T", check_finite=False)
+        steps = solve_triangular(self.factor(), white, lower=True, trans="T", check_finite=False)
         weights = self.mean.T + math.sqrt(self.noise) * steps.T.reshape(n, k, p)
         levels = self.target_means + math.sqrt(self.level_variance) * rng.standard_normal((n, k))
         return weights, levels
@@ -63,19 +72,26 @@ def solve(
     if freedom <= 0:  # the evidence is flat
         noise = noise or 1.0
         prior_variance = prior_variance or 1.0
+    rotated = None
     if noise is None or prior_variance is None:
-        noise, prior_variance = _maximise_evidence(problem, freedom, noise, prior_variance)
+        noise, prior_variance, rotated = _maximise_evidence(problem, freedom, noise, prior_variance)
     ridge = noise / prior_variance
-    factor = _factorise(problem.gram, ridge)
+    factor = functools.cache(functools.partial(_factorise, problem.gram, ridge))
+    if rotated := _serving(rotated, ridge, ACCURATE):
+        mean = rotated.weights(ridge)
+        pivots = np.full(len(mean), ridge / 2)  # no Cholesky pivot would be smaller
+    else:
+        mean = cho_solve((factor(), True), problem.cross, check_finite=False)
+        pivots = factor().diagonal() ** 2
     return Posterior(
-        cho_solve((factor, True), problem.cross, check_finite=False),
+        mean,
         factor,
         noise,
         prior_variance,
         problem.feature_means,
         problem.target_means,
         noise / problem.weight if centred and n_rows else 0.0,
-        float((factor.diagonal() ** 2 / (np.abs(problem.gram.diagonal()) + ridge)).min()),
+        float((pivots / (np.abs(problem.gram.diagonal()) + ridge)).min()),
     )
 
 
@@ -114,30 +130,67 @@ def _factorise(gram: Array, ridge: float) -> Array:
     raise _no_measure()
 
 
+def _cholesky_fit(problem: Problem, ridge: float) -> tuple[Array, float]:
+    """Return the logarithms of the pivots, and the sum of squares that is explained."""
+    factor = _factorise(problem.gram, ridge)
+    explained = solve_triangular(factor, problem.cross, lower=True, check_finite=False)
+    return 2 * np.log(factor.diagonal()), float((explained**2).sum())
+
+
+def _serving(rotated: Tridiagonal | None, ridge: float, least: float) -> Tridiagonal | None:
+    """Return the rotated problem if the ridge is over ``least`` times its norm, or else None."""
+    if rotated and ridge > least * rotated.norm and rotated.is_definite(ridge / 2):
+        return rotated
+    return None
+
+
 def _maximise_evidence(
     problem: Problem, freedom: float, noise: float | None, prior_variance: float | None
-) -> tuple[float, float]:
+) -> tuple[float, float, Tridiagonal | None]:
     """Search over the ridge: on a coarse grid, and then by Brent's method round the best point.
 
-    Each step is a Cholesky factorisation. An eigendecomposition would serve every ridge at
-    once, but loses the small eigenvalues when one column is far larger than the others.
+    Return the noise, the prior variance, and the rotated problem if it is accurate there. Each
+    ridge that is too small for it, as beside one huge column, takes a Cholesky factorisation.
     """
     k = problem.cross.shape[1]
 
-    def assess(log_ridge: float) -> tuple[float, float]:
+    @functools.cache
+    def assess(log_ridge: float, rotated: Tridiagonal | None) -> tuple[float, float]:
         """Return -2 log(evidence) for each target, up to a constant, and the noise variance."""
         ridge = math.exp(log_ridge)
         try:
-            factor = _factorise(problem.gram, ridge)
+            log_pivots, explained = rotated.fit(ridge) if rotated else _cholesky_fit(problem, ridge)
         except ValueError:  # the ridge is below the rounding error of the sums
             return 1e300, 1.0
-        explained = solve_triangular(factor, problem.cross, lower=True, check_finite=False)
-        misfit = max(problem.squares - float((explained**2).sum()), 1e-15 * problem.squares) / k
+        misfit = max(problem.squares - explained, 1e-15 * problem.squares) / k
         variance = noise or (ridge * prior_variance if prior_variance else misfit / freedom)
         variance = max(variance, LEAST_NOISE)
-        complexity = float((2 * np.log(factor.diagonal()) - log_ridge).sum())
+        complexity = float((log_pivots - log_ridge).sum())
         return min(freedom * math.log(variance) + misfit / variance + complexity, 1e300), variance
 
+    rotated = None
+    if len(problem.gram) >= MANY_FEATURES:
+        rotated = Tridiagonal(problem.gram, problem.cross)
+    grid = _log_ridges(problem, freedom, noise, prior_variance)
+    values = [assess(point, _serving(rotated, math.exp(point), ROUGH))[0] for point in grid]
+    best = int(np.argmin(values))
+    bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+    rotated = _serving(rotated, math.exp(bounds[0]), ACCURATE)
+    found = minimize_scalar(
+        lambda point: assess(point, rotated)[0],
+        bounds=bounds,
+        method="bounded",
+        options={"xatol": 1e-4},
+    )
+    _, variance = assess(found.x, rotated)
+    return variance, prior_variance or max(variance / math.exp(found.x), 1e-300), rotated
+
+
+def _log_ridges(
+    problem: Problem, freedom: float, noise: float | None, prior_variance: float | None
+) -> Array:
+    """Return a coarse grid over the logarithms of all the ridges that could be best."""
+    k = problem.cross.shape[1]
     sizes = problem.gram.diagonal()
     sizes = np.log(sizes[sizes > 0] if (sizes > 0).any() else [1.0])
     low = sizes.min() - math.log(1e8)
@@ -151,11 +204,4 @@ def _maximise_evidence(
         high = max(high, all_noise + 1)
     low = max(low, -600.0)
     high = min(high, 600.0)
-    grid = np.linspace(low, high, min(2 + int((high - low) / math.log(100)), 60))
-    best = int(np.argmin([assess(point)[0] for point in grid]))
-    bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
-    found = minimize_scalar(
-        lambda point: assess(point)[0], bounds=bounds, method="bounded", options={"xatol": 1e-4}
-    )
-    variance = assess(found.x)[1]
-    return variance, prior_variance or max(variance / math.exp(found.x), 1e-300)
+    return np.linspace(low, high, min(2 + int((high - low) / math.log(100)), 60))
