@@ -27,6 +27,7 @@ def predict(
     """Write CSV with a header, and one prediction for each row of DATA.
 
     Columns are matched by name. If DATA has labels too, the account gives the error on them.
+    The rows of a pipe are answered as they arrive.
 
     \b
       olk predict bank.olk new.csv --keep id > predictions.csv
@@ -35,7 +36,7 @@ def predict(
     model = load_model(saved)
     if getattr(model, "n_samples_", None) == 0:
         raise ValueError(f"{saved} has forgotten every row. Teach it more with `olk fit --resume`.")
-    with open_data(data, model, learning=False, **options) as reader:
+    with open_data(data, model, learning=False, live=True, **options) as reader:
         kept = reader.find(keep)
         classes = getattr(model, "classes_", np.empty(0)).tolist()
         spellings = {value: reader.encoding.spellings.get(value, str(value)) for value in classes}

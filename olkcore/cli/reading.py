@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from olkcore._base.wording import quote
 from olkcore.cli.console import say, warn
 from olkcore.io import models, tables
 
@@ -40,42 +39,46 @@ def load_model(path: str) -> Any:
 
 @contextlib.contextmanager
 def open_data(path: str, model: Any = None, **options: Any) -> Iterator[tables.Reader]:
-    """Survey a file, for a fitted ``model`` if given, and print the account."""
+    """Survey a file, for a fitted ``model`` if given, and print the account.
+
+    The account of a pipe that is read ``live`` comes after its last batch.
+    """
     like = None
     if hasattr(model, "encoding_"):
         like = tables.Encoding.from_dict(model.encoding_)
     elif model is not None:
         like = tables.Encoding.of_numbers(model, options["target"], options["index_base"])
+    if like and like.prepare == "raw":
+        options["allow_gaps"] = model.__sklearn_tags__().input_tags.allow_nan
     bar = _progress("Checking", 1.0)
     options |= {"spell": _as_flag, "progress": lambda share: bar.update(share - bar.n)}
     with bar, tables.open_table(path, like, **options) as reader:
         bar.close()
-        for note in reader.account.notes:
-            say(note)
-        for warning in reader.account.warnings:
-            warn(warning)
+        _report(reader)
         if model is not None:
-            _check_suits(model, reader)
+            _check_width(model, reader)
         yield reader
+
+
+def _report(reader: tables.Reader) -> None:
+    """Print what the account has gained since it was last printed."""
+    account = reader.account
+    for note in account.notes:
+        say(note)
+    account.notes.clear()
+    for warning in account.new_warnings():
+        warn(warning)
 
 
 def _as_flag(option: str) -> str:
     return _FLAGS.get(option) or "--" + option.removesuffix("=True").replace("_", "-")
 
 
-def _check_suits(model: Any, reader: tables.Reader) -> None:
+def _check_width(model: Any, reader: tables.Reader) -> None:
     if reader.encoding.width != model.n_features_in_:
         raise ValueError(
             f"The model takes {model.n_features_in_:,} features, but the encoding that was saved "
             f"with it gives {reader.encoding.width:,}."
-        )
-    fills_gaps = reader.encoding.prepare != "raw" or model.__sklearn_tags__().input_tags.allow_nan
-    if reader.first_gap and not fills_gaps:
-        line, name = reader.first_gap
-        raise tables.TableError(
-            line,
-            f"Column {quote(name)} has no value, and this model was fitted with no way to fill "
-            "one in. Complete the row, or make the model with `olk fit`.",
         )
 
 
@@ -86,7 +89,10 @@ def batches(
     import pandas as pd
 
     is_boolean = getattr(model, "classes_", np.empty(0)).dtype == bool
-    for batch in tracked(reader.batches(shuffle_seed), doing, reader.n_rows):
+    parts = reader.batches(shuffle_seed)
+    for batch in parts if reader.is_live else tracked(parts, doing, reader.n_rows):
+        if reader.is_live:
+            _report(reader)
         X, y = batch[:2]
         if hasattr(model, "feature_names_in_"):
             values = X if isinstance(X, np.ndarray) else X.toarray()
@@ -94,3 +100,5 @@ def batches(
         if is_boolean and y is not None and np.isin(y, ["False", "True"]).all():
             y = y == "True"
         yield batch._replace(X=X, y=y)
+    if reader.is_live:
+        _report(reader)

@@ -63,12 +63,21 @@ def apart(names: list[str], ours: list[str]) -> list[str]:
 def write_csv(path: str | None, header: Sequence[str], parts: Iterable[Iterable[Any]]) -> None:
     """Write UTF-8 rows of text, a part at a time. Nothing is written if the first part fails."""
     with contextlib.ExitStack() as stack:
-        write = show if path in (None, "-") else stack.enter_context(file_output(str(path))).write
+        file = None if path in (None, "-") else stack.enter_context(file_output(str(path)))
         pending = _to_csv([header])
         for part in parts:
-            write(pending + _to_csv(part))
+            _send(pending + _to_csv(part), file)
             pending = b""
-        write(pending)
+        _send(pending, file)
+
+
+def _send(text: bytes, file: BinaryIO | None) -> None:
+    """Write at once, since the file may be a pipe whose reader is waiting."""
+    if file is None:
+        show(text)
+    else:
+        file.write(text)
+        file.flush()
 
 
 def _to_csv(rows: Iterable[Sequence[str]]) -> bytes:

@@ -31,9 +31,18 @@ class Account:
     spell: Callable[[str], str]
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    _n_told: int = 0
 
     def warn(self, problem: str, remedy: str = "") -> None:
-        self.warnings.append(self.words(problem, remedy))
+        warning = self.words(problem, remedy)
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def new_warnings(self) -> list[str]:
+        """Return the warnings that have come since the last call."""
+        new = self.warnings[self._n_told :]
+        self._n_told = len(self.warnings)
+        return new
 
     def words(self, problem: str, remedy: str) -> str:
         remedy = re.sub(r"{(.+?)}", lambda option: self.spell(option[1]), remedy)

@@ -15,8 +15,8 @@ from olkcore.io.tables.account import TableError
 from olkcore.io.tables.cells import tabulate
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.features import Moments, to_features
-from olkcore.io.tables.layout import find_layout
-from olkcore.io.tables.notation import settle
+from olkcore.io.tables.layout import Layout, find_layout
+from olkcore.io.tables.notation import Notation, is_in_doubt, settle
 from olkcore.io.tables.reader import Reader
 from olkcore.io.tables.records import Record
 from olkcore.io.tables.tally import Tally
@@ -34,6 +34,8 @@ class DelimitedReader(Reader):
 
     _places: list[int]  # of the input columns, in the encoding's order
     _numeric: dict[int, Tally]  # those of them that hold numbers
+    _tallies: dict[int, Tally]  # by place
+    _last: Record | None = None
 
     def find(self, names: Sequence[str]) -> list[int]:
         return matching.find_all(self._layout, names)
@@ -43,7 +45,13 @@ class DelimitedReader(Reader):
         label = self.label
         has_labels = label is not None and any(cells[label] for cells in self._layout.sample)
         keep_empty = not has_labels and not self._options.learning
-        return self._layout.rows(self._source, keep_empty, self._count)
+        return self._layout.rows(self._all_records(), keep_empty, self._count)
+
+    def _find_layout(self) -> Layout:
+        return find_layout(self._source.head, self._options, self._like)
+
+    def _all_records(self) -> Iterator[Record]:
+        return self._layout.records(self._source.lines())
 
     def _features(self, chunk: list[Record]) -> Array:
         columns: list[Any] = _columns(chunk)[1]
@@ -51,50 +59,66 @@ class DelimitedReader(Reader):
             columns[j] = tally.notation.convert(columns[j])
         return to_features(self.encoding, [columns[j] for j in self._places])
 
-    def _survey(self) -> None:
+    def _begin(self) -> None:
         options = self._options
-        self._layout = layout = find_layout(self._source, options, self._like)
+        self._layout = layout = self._find_layout()
         self.names = layout.names
         self._most_rows = min(self._most_rows, limits.BATCH_CELLS // layout.width)
         if like := self._like:
             self._places, self.label = matching.match_columns(layout, options, like, self.account)
-            self._survey_later_file(like.inputs)
+            self._most_rows = min(self._most_rows, limits.BATCH_VALUES // like.width)
+            self._tally_as_taught(dict(zip(self._places, like.inputs, strict=True)))
         else:
             self._places, self.label = matching.choose_columns(layout, options)
-            self._survey_first_file()
-        self._most_rows = min(self._most_rows, limits.BATCH_VALUES // self.encoding.width)
-        self._n_bytes = 8 * self.n_rows * (self.encoding.width + 2)
-        gaps = [(t.first_gap.line, t.name) for t in self._numeric.values() if t.first_gap]
-        self.first_gap = min(gaps, default=None)
-        self._write_account()
+            self._tallies = {j: Tally(self.names[j], options, None) for j in self._places}
 
-    def _tally(self, tallies: dict[int, Tally]) -> None:
-        last = None
-        for chunk in self._first_pass():
-            lines, columns = _columns(chunk)
-            for j, tally in tallies.items():
-                tally.add(columns[j], lines)
-            last = chunk[-1]
-        is_category = any(_TOTAL.fullmatch(cells[0]) for cells in self._layout.sample[:-1])
-        if last and _TOTAL.fullmatch(last.cells[0]) and not is_category:
-            self.account.warn(f"Line {last.line} looks like a row of totals. Remove it if so.")
-
-    def _survey_later_file(self, taught: list[Column]) -> None:
-        tallies = {
+    def _tally_as_taught(self, taught: dict[int, Column]) -> None:
+        self._tallies = {
             j: Tally(self.names[j], self._options, column)
-            for j, column in zip(self._places, taught, strict=True)
+            for j, column in taught.items()
             if column.kind == "number" or column.categories
         }
-        self._tally(tallies)
-        for tally in tallies.values():
-            tally.check_as_taught(self.account, self.n_rows)
-        self._numeric = {j: t for j, t in tallies.items() if t.notation.taught.kind == "number"}
+        self._numeric = {j: t for j, t in self._tallies.items() if taught[j].kind == "number"}
+
+    def _tally(self, chunk: list[Record]) -> None:
+        lines, columns = _columns(chunk)
+        for j, tally in self._tallies.items():
+            tally.add(columns[j], lines)
+        self._last = chunk[-1]
+
+    def _is_in_doubt(self) -> bool:
+        return not self._options.decimal and is_in_doubt(self._notations(), self._layout.separator)
+
+    def _withdraw(self, line: int) -> None:
+        old = self._tallies
+        self._tally_as_taught({j: tally.notation.taught for j, tally in old.items()})
+        for j, tally in self._tallies.items():
+            tally.notation.resume(old[j].notation, line)
+
+    def _settle(self) -> None:
+        if self._like:
+            self._settle_later_file()
+        else:
+            self._settle_first_file()
+        self._most_rows = min(self._most_rows, limits.BATCH_VALUES // self.encoding.width)
+        self._n_bytes = 8 * self.n_rows * (self.encoding.width + 2)
+
+    def _settle_later_file(self) -> None:
+        for tally in self._tallies.values():
+            tally.check_as_taught()
         self._settle_notation()
         self.encoding = self._encoding("csv")
+        gaps = [(t.first_gap.line, t.name) for t in self._numeric.values() if t.first_gap]
+        if gaps and not self._options.allow_gaps:
+            line, name = min(gaps)
+            problem = (
+                f"Column {quote(name)} has no value, and this model was fitted with no way to fill "
+                "one in."
+            )
+            raise TableError(line, problem, "Complete the row, or make the model with `olk fit`.")
 
-    def _survey_first_file(self) -> None:
-        tallies = {j: Tally(self.names[j], self._options, None) for j in self._places}
-        self._tally(tallies)
+    def _settle_first_file(self) -> None:
+        tallies = self._tallies
         forced = self.find(self._options.text)
         kinds = {j: "text" if j in forced else t.kind(self.account) for j, t in tallies.items()}
         self._places = [j for j in self._places if kinds[j] != "ignored"]
@@ -124,15 +148,18 @@ class DelimitedReader(Reader):
         self.encoding = self._encoding("csv", header=header, columns=columns, separator=separator)
         self._check_width()
 
-    def _settle_notation(self) -> None:
-        tallies = list(self._numeric.values())
+    def _notations(self) -> list[Notation]:
+        """Return how each column of numbers is written, the target included."""
+        notations = [tally.notation for tally in self._numeric.values()]
         if self.target and self.target.kind == "number":
-            tallies.append(self.target.tally)
+            notations.append(self.target.tally.notation)
+        return notations
+
+    def _settle_notation(self) -> None:
         separator = self._layout.separator
         earlier = (self._like.separator or ",") if self._like else separator
         is_new = separator != earlier and self._layout.width > 1
-        notations = [tally.notation for tally in tallies]
-        settle(notations, self._options.decimal, separator, is_new, self.account)
+        settle(self._notations(), self._options.decimal, separator, is_new, self.account)
 
     def _with_notation(self, tally: Tally, kind: str) -> Column:
         """Describe a column with what it taught. A plain CSV file's decimal points are no news."""
@@ -179,6 +206,13 @@ class DelimitedReader(Reader):
         layout = self._layout
         notes = self.account.notes
         numeric = self._numeric.values()
+        is_category = any(_TOTAL.fullmatch(cells[0]) for cells in layout.sample[:-1])
+        if self._last and _TOTAL.fullmatch(self._last.cells[0]) and not is_category:
+            line = self._last.line
+            self.account.warn(f"Line {line} looks like a row of totals. Remove it if so.")
+        if self._like:
+            for tally in self._tallies.values():
+                tally.tell_of_new_categories(self.account, self.n_rows)
         if title := layout.title:
             notes.append(f"Left out above the table: {title}.")
         if n_gaps := sum(tally.n_gaps for tally in numeric):

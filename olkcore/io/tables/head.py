@@ -34,10 +34,13 @@ class Head:
         self._options = options
         self._like = like
         self.records = []
+        self._last_empty_row = 0  # its line
         for record in split(lines, separator, skip_faults=True):  # a later pass reports faults
             record.cells = [clean(cell) for cell in record.cells]
             if any(record.cells):
                 self.records.append(record)
+            elif len(record.cells) > 1 or '"' in record.text:
+                self._last_empty_row = record.line
         self.rows = [record.cells for record in self.records]
         plain = [cells for cells in self.rows if not cells[0].startswith("#")]
         widths = Counter(map(len, plain or self.rows[:1]))
@@ -52,18 +55,30 @@ class Head:
         self._uncomment_header()
         self.named = self._find_names()
 
-    def merit(self) -> tuple[bool, bool, bool, int, float]:
-        """Rank the separator: by known names, the model's own, even rows and then numbers."""
+    def merit(self) -> tuple[bool, bool, bool, int, float, bool]:
+        """Rank the separator: by known names, the model's own, even rows, numbers and width."""
         even = [cells for cells in self.rows if length(cells) <= self.width <= len(cells)]
         sample = [cell for cells in even[-10:] for cell in cells[:50]]
         share = sum(map(is_number, sample)) / max(1, len(sample))
-        like = self._like
-        shapes = like.shapes if like and like.separator == self.separator else []
-        is_known = self.width in map(len, shapes)
+        fits = self._taught_numbers(self.width) is not None
+        is_known = fits and self._like is not None and self._like.separator == self.separator
         if self.width == 1 and not (self.named is not None and len(self.rows[self.named]) == 1):
             are_categories = bool(sample) and self._categories.issuperset(sample)
-            return False, are_categories or (is_known and share == 1), False, 0, share
-        return self.named is not None, is_known, self.separator != " ", len(even), share
+            return False, are_categories or (is_known and share == 1), False, 0, share, fits
+        return self.named is not None, is_known, self.separator != " ", len(even), share, fits
+
+    def has_row(self) -> bool:
+        """Tell whether a row of data has come, where more lines may yet follow."""
+        header = self._options.header
+        if self.named is None or header is False:
+            return any(map(self._is_surely_row, self.records[1 if header else 0 :]))
+        names = self.records[self.named]
+        target = self._like.target if self._like else None
+        has_labels = target is not None and target.name in names.cells
+        if self._last_empty_row > names.line and not has_labels:
+            return True
+        below = self.records[self.named + 1 :]
+        return any(len(r.cells) == len(names.cells) or not is_comment(r) for r in below)
 
     def top(self) -> tuple[int, bool]:
         """Return the index of the table's first record, and whether that is a header."""
@@ -73,12 +88,36 @@ class Head:
         body = [cells for cells in self.rows[len(self.rows) // 2 :] if len(cells) == self.width]
         columns = enumerate(zip(*body[-30:], strict=True))
         numeric = [j for j, column in columns if _mostly_numbers(column)]
+        numeric = numeric or self._taught_numbers(self.width) or []
         candidates = [] if header is False else self._possible_headers(numeric)
         if numeric and candidates:
             return max(candidates, key=lambda i: _fullness(self.rows[i])), True
         first = next((i for i in range(len(self.rows)) if not self._is_title(i, numeric)), 0)
         first = next((i for i in candidates if 2 * _fullness(self.rows[i])[0] > self.width), first)
         return first, self._is_header(first, numeric) if header is None else header
+
+    def _taught_numbers(self, width: int) -> list[int] | None:
+        """Return where the model has numbers in a row of this width, if it takes such a row."""
+        for shape in self._like.shapes if self._like else []:
+            if len(shape) == width:
+                return [j for j, column in enumerate(shape) if column.kind == "number"]
+        return None
+
+    def _is_surely_row(self, record: Record) -> bool:
+        """Tell whether a record is mostly values that the model knows, or else has its shape."""
+        cells = record.cells
+        if is_comment(record):
+            return False
+        n_strange = sum(is_word(cell) and cell not in self._categories for cell in cells)
+        if 2 * n_strange < sum(map(bool, cells)):
+            return True
+        known = self._options.separator, self._like and self._like.separator
+        if self._is_lone(cells) or (self.separator == " " and " " not in known):
+            return False
+        numeric = self._taught_numbers(len(cells))
+        if numeric is None:
+            return self._options.header is False and len(cells) > 1
+        return not numeric or not all(map(is_word, _pick(cells, numeric)))
 
     def _uncomment_header(self) -> None:
         """Take NumPy's "# " off the last comment above a table of numbers, if it has the names."""
@@ -153,6 +192,8 @@ class Head:
         recurs = [self._recurs(at, j) for j in range(len(cells))]
         had_header = self._like is None or self._like.header
         if not numeric:
+            if self._like and len(self.rows) == 1 and self._taught_numbers(len(cells)) is not None:
+                return False  # it lacks the model's names, and may be a pipe's first row
             return bool(had_header) and not any(recurs) and not self._is_lone(cells)
         digits = [cell for cell in cells if is_number(cell)]
         if len(digits) > 2 and digits == list(map(str, range(len(digits)))) and not all(recurs):

@@ -1,9 +1,8 @@
 """Finding the table in a delimited file, and reading its rows."""
 
-import contextlib
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from olkcore._base.wording import counted, quote
@@ -12,13 +11,12 @@ from olkcore.io.tables.account import TableError
 from olkcore.io.tables.cells import Cell, clean, is_word
 from olkcore.io.tables.encoding import Encoding
 from olkcore.io.tables.head import Head, is_comment, length, only_numbers
-from olkcore.io.tables.options import BATCH_CHARACTERS, MAX_COLUMNS, Options
-from olkcore.io.tables.records import Record, split
-from olkcore.io.tables.source import Source
+from olkcore.io.tables.options import MAX_COLUMNS, Options
+from olkcore.io.tables.records import UNCLOSED, Record, split
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-HEAD_LINES = 200
 DOS_END = "\x1a"
+_DECLARATION = re.compile(r'"?sep=([^"])"?[,; \t]*\n', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,16 +38,19 @@ class Layout:
     def separators(self) -> str:
         return SEPARATORS.get(self.separator, repr(self.separator))
 
+    def records(self, lines: Iterable[str]) -> Iterator[Record]:
+        """Split the lines that follow the title and the header."""
+        records = split(itertools.islice(lines, self.start - 1, None), self.separator, self.start)
+        return itertools.islice(records, 1 if self.header else 0, None)
+
     def rows(
-        self, source: Source, keep_empty: bool, count: Callable[[str, int], None]
+        self, records: Iterable[Record], keep_empty: bool, count: Callable[[str, int], None]
     ) -> Iterator[Record]:
         """Yield each row, with exactly the right number of cells, and ``count`` what is unusual."""
         width = self.width
         repeat = self._unmistakable_header()
         has_comments = only_numbers(self.sample[:10])
-        lines = itertools.islice(source.lines(), self.start - 1, None)
-        records = split(lines, self.separator, self.start)
-        for record in itertools.islice(records, 1 if self.header else 0, None):
+        for record in records:
             cells = record.cells
             text = "".join(cells).strip()
             if text in ("", DOS_END):
@@ -89,35 +90,42 @@ class Layout:
         return TableError(record.line, f"{problem} {remedy}")
 
 
-def read_head(source: Source) -> list[str]:
-    """Return the first lines, from which the format and the layout are worked out."""
-    head = []
-    size = n_filled = 0
-    with contextlib.closing(source.lines()) as lines:
-        for line in lines:
-            head.append(line.rstrip("\r\n") + "\n")
-            size += len(line)
-            n_filled += not line.isspace()
-            if n_filled == HEAD_LINES or size > BATCH_CHARACTERS:
-                break
-    if not "".join(head).strip():
-        raise TableError(None, "The file is empty.")
-    return head
+def tidy_head(lines: list[str]) -> list[str]:
+    """End each of the first lines in the same way."""
+    return [line.rstrip("\r\n") + "\n" for line in lines]
 
 
-def find_layout(source: Source, options: Options, like: Encoding | None) -> Layout:
-    """Work out the layout from the first lines."""
-    lines = read_head(source)
+def _split_head(lines: list[str], options: Options, like: Encoding | None) -> Head:
+    """Split the first lines with the separator that suits them best."""
     text = "".join(lines)
     usual = [separator for separator in SEPARATORS if separator in text or separator in ",;"]
     separators = [like.separator, *usual] if like and like.separator else usual
-    if declared := re.fullmatch(r'"?sep=([^"])"?[,; \t]*\n', lines[0], re.IGNORECASE):
+    if declared := _DECLARATION.fullmatch(lines[0]):
         separators = [declared[1]]
-        lines[0] = "\n"
+        lines = ["\n", *lines[1:]]
     if options.separator:
         separators = [options.separator]
-    head = max((Head(lines, separator, options, like) for separator in separators), key=Head.merit)
-    first_line = 2 if declared else 1
+    return max((Head(lines, separator, options, like) for separator in separators), key=Head.merit)
+
+
+def has_row(lines: list[str], options: Options, like: Encoding) -> bool:
+    """Tell whether the first lines hold a whole row, good or bad, that is no title or header."""
+    head = _split_head(lines, options, like)
+    try:
+        list(split(lines, head.separator))
+    except TableError as error:
+        if error.problem == UNCLOSED and error.line:  # the rest of that row is yet to come
+            return error.line > 1 and has_row(lines[: error.line - 1], options, like)
+        if head.named is not None and (error.line or 0) > head.records[head.named].line:
+            return True
+    return head.has_row()
+
+
+def find_layout(lines: list[str], options: Options, like: Encoding | None) -> Layout:
+    """Work out the layout from the first lines."""
+    lines = tidy_head(lines)
+    head = _split_head(lines, options, like)
+    first_line = 2 if _DECLARATION.fullmatch(lines[0]) else 1
     if not head.records:
         return Layout(head.separator, None, first_line, ["column 1"], 1, None, [], False)
     _check_columns(head)

@@ -28,6 +28,9 @@ class LibsvmReader(Reader):
     """Sparse rows. Nothing is centred or filled in: a feature that is not listed is zero."""
 
     _base: int | None  # the number of the first feature, once it is known
+    _lowest = 1  # of the indices so far
+    _highest = -1
+    _line_of_highest = 0
 
     def _records(self) -> Iterator[Record]:
         needs_labels = self._options.learning and not self._options.skip_unlabelled
@@ -56,13 +59,26 @@ class LibsvmReader(Reader):
             X.data /= self.encoding.scale[X.indices]
         return X
 
-    def _survey(self) -> None:
-        options = self._options
+    def _begin(self) -> None:
         self.names = ["label", "features"]
         self.label = 0
-        self._base = options.index_base
+        self._n_bytes = 0
+        self._base = self._options.index_base
         if self._like and self._base is None:
             self._base = self._like.index_base
+
+    def _tally(self, chunk: list[Record]) -> None:
+        X = self._parse(chunk)
+        self._n_bytes += 16 * (X.nnz + len(chunk))
+        self.largest = max(self.largest, np.abs(X.data).max(initial=0.0))
+        self._lowest = int(X.indices.min(initial=self._lowest))
+        if X.indices.max(initial=-1) > self._highest:
+            self._highest = int(X.indices.max())
+            row = np.searchsorted(X.indptr, X.indices.argmax(), "right") - 1
+            self._line_of_highest = chunk[row].line
+
+    def _settle(self) -> None:
+        options = self._options
         width = self._find_width(self._like.n_features if self._like else options.n_features)
         if self.target and self.target.kind == "number":
             settle([self.target.tally.notation], ".", " ", False, self.account)
@@ -77,25 +93,19 @@ class LibsvmReader(Reader):
             for X in map(self._features, self._chunks()):
                 np.maximum.at(scale, X.indices, np.abs(X.data))
             self.encoding = dataclasses.replace(self.encoding, scale=np.where(scale, scale, 1.0))
+
+    def _write_account(self) -> None:
+        width = self.encoding.width
         scaled = "" if self.encoding.scale is None else ", each divided by its largest size"
         features = f"{counted(width, 'feature')}, numbered from {self._base}{scaled}."
         self._describe(["LIBSVM format"], features, "Labels")
 
     def _find_width(self, width: int | None) -> int:
-        """Take the first pass, which settles the index base too."""
-        self._n_bytes = 0
-        lowest = 1
-        highest = -1
-        for chunk in self._first_pass():
-            X = self._parse(chunk)
-            self._n_bytes += 16 * (X.nnz + len(chunk))
-            self.largest = max(self.largest, np.abs(X.data).max(initial=0.0))
-            lowest = int(X.indices.min(initial=lowest))
-            if X.indices.max(initial=-1) > highest:
-                highest = int(X.indices.max())
-                line = chunk[np.searchsorted(X.indptr, X.indices.argmax(), "right") - 1].line
+        """Settle the number of features, and the index base too."""
+        highest = self._highest
+        line = self._line_of_highest
         if self._base is None:
-            self._base = lowest
+            self._base = self._lowest
         if not width and highest < 0:
             raise TableError(None, "No row has a feature.")
         if width and highest - self._base >= width:

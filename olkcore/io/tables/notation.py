@@ -29,6 +29,7 @@ class Notation:
         self.decimal: str | None = None  # stays None if nothing shows it
         self._has_whole = False
         self._first_huge: Cell | None = None
+        self._has_read_doubts = False  # so that the mark can no longer change
 
     @property
     def unit(self) -> str | None:
@@ -49,6 +50,10 @@ class Notation:
         elif value:
             self._has_whole = True
 
+    def resume(self, old: "Notation", line: int) -> None:
+        """Carry over what another has learnt of the decimal mark from the rows above a line."""
+        self.needs = {mark: cell for mark, cell in old.needs.items() if cell.line < line}
+
     def convert(self, cells: Sequence[str]) -> Array:
         """Return the numbers, with NaN for a missing one."""
         if self.decimal != "," and not self._missing:
@@ -59,6 +64,18 @@ class Notation:
         figures = ["" if is_declared(t, self._missing) else t for t in map(clean, texts)]
         read = [number(split_unit(figure)[0], self.decimal or ".") for figure in figures]
         return np.array(read, dtype=np.float64)[codes]
+
+    def _choose_mark(self, mark: str | None) -> None:
+        """Refuse to change the meaning of rows that a pipe has already had answered."""
+        if self._has_read_doubts and mark != self.decimal:
+            doubt = min(self.doubts.values())
+            problem = (
+                f"{self._column} has {quote(doubt.text)}, which was read with the decimal mark "
+                f"{self.decimal!r} before later rows showed {mark!r}."
+            )
+            raise TableError(doubt.line, problem, "Start again, and give {decimal}.")
+        self.decimal = mark
+        self._has_read_doubts = bool(self.doubts)
 
     def _check_amounts(self, account: Account) -> None:
         if huge := self._first_huge:
@@ -116,6 +133,13 @@ class Notation:
         return mark
 
 
+def is_in_doubt(notations: Sequence[Notation], separator: str) -> bool:
+    """Tell whether some number fits either decimal mark, and nothing yet shows which is meant."""
+    if separator == "," or any(notation.needs for notation in notations):
+        return False
+    return any(n.doubts and not n._has_read_doubts for n in notations)
+
+
 def settle(
     notations: Sequence[Notation], given: str | None, separator: str, is_new: bool, account: Account
 ) -> None:
@@ -133,4 +157,4 @@ def settle(
         mark = notation._own_mark(given)
         if not is_contradicted and implied in (None, notation.taught.decimal):
             mark = mark or notation.taught.decimal
-        notation.decimal = mark or notation._likely_mark(shown, separator, account)
+        notation._choose_mark(mark or notation._likely_mark(shown, separator, account))

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -11,11 +12,12 @@ from olkcore.io.numerals import is_number
 from olkcore.io.tables.account import Account, TableError
 from olkcore.io.tables.delimited import DelimitedReader
 from olkcore.io.tables.encoding import Encoding
-from olkcore.io.tables.layout import read_head
+from olkcore.io.tables.layout import has_row, tidy_head
 from olkcore.io.tables.libsvm import LibsvmReader
 from olkcore.io.tables.options import Options
+from olkcore.io.tables.pipe import Pipe, open_pipe
 from olkcore.io.tables.reader import Reader
-from olkcore.io.tables.source import Source, open_file
+from olkcore.io.tables.source import File, Source, open_file, packing_of
 
 #: The reader of each format, and the options that it has no use for.
 _FORMATS: dict[str, tuple[Callable[..., Reader], list[str]]] = {
@@ -46,20 +48,31 @@ def open_table(
     *,
     spell: Callable[[str], str] = "`{}`".format,
     progress: Callable[[float], Any] = lambda share: None,
+    live: bool = False,
     **options: Any,
 ) -> Iterator[Reader]:
     """Check a whole file, and yield a reader of its batches.
 
     ``options`` are those of :func:`read_table`. Messages name an option as ``spell`` says. A
     :class:`TableError` that is raised inside the block gets the file's name too.
+
+    ``live`` is for rows that are to be predicted, and needs ``like``. A pipe is then not read to
+    its end first: each batch holds the rows that have arrived, and is checked as it is handed out.
     """
     account = Account(_name(source), spell)
     try:
         missing = {*options.pop("missing", ()), *(like.missing if like else ())}
         chosen = Options(missing=sorted(missing), **options)
-        with open_file(source) as file:
-            taught = like.text_encoding if like else None
-            text = Source(file, chosen.text_encoding, taught, progress)
+        taught = like.text_encoding if like else None
+        pipe = open_pipe(source) if live else None
+        if pipe and like and not packing_of(pipe.start):
+            is_enough = functools.partial(_has_row, options=chosen, like=like)
+            yield _survey(
+                Pipe(pipe, chosen.text_encoding, taught, is_enough), account, chosen, like
+            )
+            return
+        with pipe or contextlib.nullcontext(), open_file(pipe or source) as file:
+            text = File(file, chosen.text_encoding, taught, progress)
             yield _survey(text, account, chosen, like)
     except TableError as error:
         place = f"{account.file}, line {error.line}" if error.line else account.file
@@ -73,14 +86,30 @@ def _name(source: Any) -> str:
     return "standard input" if source == "-" else os.fsdecode(source)
 
 
-def _survey(source: Source, account: Account, options: Options, like: Encoding | None) -> Reader:
-    head = read_head(source)
+def _has_row(lines: list[str], options: Options, like: Encoding) -> bool:
+    """Tell whether a pipe's first lines reach past any title and header."""
+    head = tidy_head(lines)
+    if like.format == "libsvm" or _choose_format(head, options, like) == "libsvm":
+        return any(line.partition("#")[0].strip() for line in head)
+    return has_row(head, options, like)
+
+
+def _choose_format(head: list[str], options: Options, like: Encoding | None) -> str:
+    if options.format:
+        return options.format
     guess = _guess_format(head)
-    found = options.format or ("csv" if options.separator and guess == "libsvm" else guess)
-    if like and like.format and not options.format:
+    if like and like.format:
         is_bare = not re.search("[,;:\t]", "".join(head))  # one column, or only LIBSVM's labels
-        if like.format_given or (is_bare and found not in _FOREIGN):
-            found = like.format
+        if like.format_given or (is_bare and guess not in _FOREIGN):
+            return like.format
+    return "csv" if options.separator and guess == "libsvm" else guess
+
+
+def _survey(source: Source, account: Account, options: Options, like: Encoding | None) -> Reader:
+    head = tidy_head(source.head)
+    if not "".join(head).strip():
+        raise TableError(None, "The file is empty.")
+    found = _choose_format(head, options, like)
     if found in _FOREIGN:
         remedy = "Convert it to CSV or LIBSVM, or if it is one of them pass {format}."
         raise TableError(None, f"This looks like {found}.", remedy)
@@ -93,7 +122,7 @@ def _survey(source: Source, account: Account, options: Options, like: Encoding |
             remedy = "There, {" + name + "} has no meaning. If that guess is wrong, pass {format}."
             raise TableError(None, f"This is in {found.upper()} format.", remedy)
     reader = make_reader(source, account, options, like and dataclasses.replace(like, format=found))
-    if not like and (found != guess or options.separator):
+    if not like and (found != _guess_format(head) or options.separator):
         reader.encoding = dataclasses.replace(reader.encoding, format_given=True)
     return reader
 

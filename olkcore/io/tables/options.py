@@ -15,6 +15,10 @@ MAX_CLASSES = 200
 MAX_CATEGORIES = 50_000  # different values in one text column
 KEPT_CATEGORIES = 256  # of those, the commonest that get a feature each
 
+HEAD_LINES = 200  # from which the format and the layout are worked out
+PATIENCE = 0.25  # seconds in which a pipe may fill its first batch, or one that follows a full one
+HELD_BATCHES = 32  # of a pipe's rows, that may wait for a later row to show their decimal mark
+
 #: A batch ends at whichever of these it reaches first. No result depends on them.
 BATCH_ROWS = 4096
 BATCH_CELLS = 1 << 17
@@ -46,6 +50,8 @@ class Options:
     learning: bool = True
     #: False if ``prepare="scaled"`` is to leave a LIBSVM file's features as they are.
     scale_sparse: bool = True
+    #: False if the rows are for a model that has no way to fill in a missing number.
+    allow_gaps: bool = True
 
     def __post_init__(self) -> None:
         check_choice("prepare", self.prepare, PREPARATIONS)

@@ -15,8 +15,10 @@ from olkcore._base.memory import require_memory
 from olkcore._base.wording import counted, quote
 from olkcore.io.tables import options as limits
 from olkcore.io.tables.account import Account, TableError
+from olkcore.io.tables.arrivals import Arrivals
 from olkcore.io.tables.encoding import Encoding
 from olkcore.io.tables.options import Options
+from olkcore.io.tables.pipe import Pipe
 from olkcore.io.tables.records import Record
 from olkcore.io.tables.source import Source
 from olkcore.io.tables.targets import Target
@@ -34,13 +36,15 @@ class Reader(ABC):
 
     Every decision rests on the whole file, so none depends on where the batches fall, and
     every fault is found before the first batch is handed out.
+
+    A pipe that ``is_live`` is surveyed a batch at a time, as the batches are taken. Its count of
+    rows and its account are whole only after the last.
     """
 
     encoding: Encoding
     names: list[str]  # of the file's own columns
     label: int | None  # the target's place among them
     target: Target | None = None  # None if there are no labels, or none of any use
-    first_gap: tuple[int, str] | None = None  # the line and column of the first missing number
     largest = 0.0  # of a LIBSVM file's values, in size
     n_rows = 0
     _n_bytes: int  # that all the features take
@@ -54,7 +58,24 @@ class Reader(ABC):
         self._options = options
         self._like = like
         self._most_rows = limits.BATCH_ROWS  # in a batch
-        self._survey()
+        self._unusual: dict[str, list[int]] = {}
+        self.is_live = isinstance(source, Pipe)
+        self._begin()
+        if self.label is not None:
+            self.target = Target(self.names[self.label], options, like)
+            if options.skip_unlabelled:
+                self._is_unlabelled = self.target.is_absent
+        if like and self.is_live:
+            self.encoding = like
+            return
+        for chunk in self._chunks():
+            self._take_in(chunk)
+        self._note_unusual_lines()
+        if not self.n_rows and options.learning:
+            raise TableError(None, "There are no rows of data.")
+        self._settle_labels()
+        self._settle()
+        self._write_account()
 
     def find(self, names: Sequence[str]) -> list[int]:
         """Return the places of the columns that the user names."""
@@ -63,8 +84,26 @@ class Reader(ABC):
         return []
 
     @abstractmethod
-    def _survey(self) -> None:
-        """Check every row, settle the encoding, and write the account."""
+    def _begin(self) -> None:
+        """Find the columns and the target."""
+
+    @abstractmethod
+    def _tally(self, chunk: list[Record]) -> None:
+        """Gather what some more rows show."""
+
+    @abstractmethod
+    def _settle(self) -> None:
+        """Settle the encoding, and how the rows so far are to be read. Refuse a faulty one."""
+
+    @abstractmethod
+    def _write_account(self) -> None: ...
+
+    def _is_in_doubt(self) -> bool:
+        """Tell whether a later row may well change how those so far are read."""
+        return False
+
+    def _withdraw(self, line: int) -> None:  # noqa: B027
+        """Forget what the rows from a faulty one onwards have shown."""
 
     @abstractmethod
     def _records(self) -> Iterator[Record]:
@@ -81,7 +120,7 @@ class Reader(ABC):
                 part = slice(start, start + limits.BATCH_ROWS)
                 yield Batch(X[part], y[part], lines[part])
             return
-        for chunk in self._chunks():
+        for chunk in self._arriving_chunks() if self.is_live else self._chunks():
             y = self.target.convert(self._labels(chunk)) if self.target else None
             yield Batch(self._features(chunk), y, np.array([r.line for r in chunk]), chunk)
 
@@ -104,7 +143,6 @@ class Reader(ABC):
         return Batch(X[order], y[order], np.concatenate(lines)[order])
 
     def _chunks(self) -> Iterator[list[Record]]:
-        self._unusual: dict[str, list[int]] = {}
         chunk: list[Record] = []
         size = 0
         for row, record in enumerate(self._records(), 1):
@@ -121,6 +159,55 @@ class Reader(ABC):
         if chunk:
             yield chunk
 
+    def _arriving_chunks(self) -> Iterator[list[Record]]:
+        """Yield the rows of a pipe as soon as they have come and have been checked.
+
+        While they come as fast as they are taken, the batches are those of a file.
+        """
+        arrivals = Arrivals(self._records(), self._most_rows, lambda record: len(record.text))
+        patience = limits.PATIENCE
+        while arrivals.wait():
+            held = [arrivals.take(patience)]
+            try:
+                self._take_in(held[0])
+                self._wait_for_evidence(arrivals, held)
+                self._settle_labels()
+                self._settle()
+            except TableError as error:
+                yield from self._chunks_before(error, held)
+                raise
+            yield from held
+            patience = limits.PATIENCE if arrivals.was_full else 0.0
+        self._note_unusual_lines()
+        self._settle_labels()
+        self._settle()
+        self._write_account()
+
+    def _wait_for_evidence(self, arrivals: Arrivals[Record], held: list[list[Record]]) -> None:
+        """Hold more rows until the doubt is gone, for as long as they come in full batches."""
+        while arrivals.was_full and len(held) < limits.HELD_BATCHES and self._is_in_doubt():
+            if chunk := arrivals.take(limits.PATIENCE):
+                held.append(chunk)
+                self._take_in(chunk)
+
+    def _chunks_before(self, error: TableError, held: list[list[Record]]) -> Iterator[list[Record]]:
+        """Yield the good rows that arrived together with a faulty one."""
+        line = error.line or 0
+        earlier = [[record for record in chunk if record.line < line] for chunk in held]
+        earlier = [chunk for chunk in earlier if chunk]
+        if not earlier or earlier == held:
+            return
+        self.target = None
+        self._withdraw(line)
+        try:
+            for chunk in earlier:
+                self._tally(chunk)
+            self._settle()
+        except TableError as sooner:
+            yield from self._chunks_before(sooner, earlier)
+            raise
+        yield from earlier
+
     def _count(self, what: str, line: int) -> None:
         """Count a line of an unusual sort, and remember the first."""
         self._unusual.setdefault(what, [0, line])[0] += 1
@@ -128,22 +215,18 @@ class Reader(ABC):
     def _labels(self, chunk: list[Record]) -> list[str]:
         return [record.cells[self.label or 0] for record in chunk]
 
-    def _first_pass(self) -> Iterator[list[Record]]:
-        """Yield the rows for the format's own survey, while surveying their labels."""
-        if self.label is not None:
-            self.target = Target(self.names[self.label], self._options, self._like)
-            if self._options.skip_unlabelled:
-                self._is_unlabelled = self.target.is_absent
-        for chunk in self._chunks():
-            self.n_rows += len(chunk)
-            yield chunk
-            if self.target:
-                with self._labels_if_needed():
-                    self.target.add(self._labels(chunk), [record.line for record in chunk])
+    def _take_in(self, chunk: list[Record]) -> None:
+        self.n_rows += len(chunk)
+        self._tally(chunk)
+        if self.target:
+            with self._labels_if_needed():
+                self.target.add(self._labels(chunk), [record.line for record in chunk])
+
+    def _note_unusual_lines(self) -> None:
         for what, (count, line) in self._unusual.items():
             self.account.notes.append(f"{what}: {count:,}, the first on line {line}.")
-        if not self.n_rows and self._options.learning:
-            raise TableError(None, "There are no rows of data.")
+
+    def _settle_labels(self) -> None:
         if self.target:
             with self._labels_if_needed():
                 self.target.settle(self.account)

@@ -14,6 +14,7 @@ from typing import Any
 
 from olkcore.io.tables.account import TableError
 
+UNCLOSED = "A quote opens in this row and is never closed."
 _QUOTATION = re.compile(r'(?<![^\t])"[^"\t]+"[^"\t\r\n][^\t\r\n]*')
 
 
@@ -95,5 +96,5 @@ def _explain(reason: str) -> str:
             "or a quote is never closed."
         )
     if "end of data" in reason:
-        return "A quote opens in this row and is never closed."
+        return UNCLOSED
     return 'A quoted cell in this row does not end at its quote. Write " inside it as "".'

@@ -1,4 +1,4 @@
-"""From a path, a pipe or a data set's name to lines of text that can be read several times."""
+"""From a path, an open file or a data set's name to lines of text."""
 
 import bz2
 import contextlib
@@ -11,7 +11,8 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, Any
 
 import chardet
@@ -19,9 +20,9 @@ import chardet
 from olkcore import datasets
 from olkcore._base.wording import listed
 from olkcore.io.tables.account import TableError
-from olkcore.io.tables.options import MAX_LINE
+from olkcore.io.tables.options import BATCH_CHARACTERS, HEAD_LINES, MAX_LINE
 
-_BLOCK = 1 << 16
+BLOCK = 1 << 16
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _UNDECODED = re.compile("[\udc00-\udcff]")
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
@@ -65,7 +66,7 @@ def _open_stream(path: str) -> contextlib.AbstractContextManager[IO[Any]]:
 def _blocks(stream: IO[Any]) -> Iterator[bytes]:
     """Yield a stream's bytes, but stop inside a line that is sure to be refused as too long."""
     unbroken = 0
-    while unbroken <= 4 * MAX_LINE + 8 and (block := stream.read(_BLOCK)):
+    while unbroken <= 4 * MAX_LINE + 8 and (block := stream.read(BLOCK)):
         block = block.encode() if isinstance(block, str) else block
         unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
         yield block
@@ -93,48 +94,61 @@ _PACKINGS: dict[str, tuple[bytes, Callable[..., Any]]] = {
 _UNNAMED = {b"\xd0\xcf\x11\xe0": "an Excel workbook", b"\x93NUMPY": "a NumPy array"}
 
 
-class Source:
-    """The text of a file, which may be compressed.
+def packing_of(start: bytes) -> str | None:
+    """Name the compression, which a file's first bytes tell and its name may not."""
+    return next((name for name, (magic, _) in _PACKINGS.items() if re.match(magic, start)), None)
+
+
+def first_lines(lines: Iterable[str]) -> Iterator[str]:
+    """Yield as many lines as the format and the layout are worked out from."""
+    size = n_filled = 0
+    for line in lines:
+        yield line
+        size += len(line)
+        n_filled += not line.isspace()
+        if n_filled == HEAD_LINES or size > BATCH_CHARACTERS:
+            return
+
+
+class Source(ABC):
+    """The text of a file or a pipe.
 
     ``codec`` is the user's choice. Without one, ``fallback`` serves for text that is not Unicode.
-    ``progress`` is told the share of the file that has been read.
     """
 
-    def __init__(
-        self, file: IO[bytes], codec: str | None, fallback: str | None, progress: Callable
-    ) -> None:
-        self._descriptor = file.fileno()
-        self._progress = progress
-        self._stamp = self._size_and_date()
-        self.packing: str | None = None
-        self.is_guess = False  # whether the text is taken for Windows-1252 for want of better
-        try:
-            self.codec = self._choose_codec(codec, fallback)
-        except _DAMAGE as error:
-            raise self._damaged(None, error) from None
+    head: list[str]  # the first lines
+    packing: str | None = None
 
-    def lines(self) -> Generator[str, None, None]:
-        """Start again, and yield each line with its own ending."""
+    def __init__(self, codec: str | None, fallback: str | None) -> None:
+        self._given = codec
+        self._fallback = fallback
+        self.codec = codec or fallback or "utf-8"
+        self.is_guess = False  # whether the text is taken for Windows-1252 for want of better
+
+    @abstractmethod
+    def lines(self) -> Iterator[str]:
+        """Yield each line from the first, with its own ending."""
+
+    def _checked(self, lines: Iterator[str]) -> Generator[str, None, None]:
+        """Yield lines that are plain text, and explain any failure to read one."""
         number = 0
-        with self._bytes() as stream:
-            try:
-                text = io.TextIOWrapper(stream, self.codec, "surrogateescape", newline="")
-                while line := text.readline(MAX_LINE + 3):
-                    number += 1
-                    if len(line) > MAX_LINE or "\0" in line or not line.isascii():
-                        line = self._check(line, number)
-                    if number % 1024 == 0:
-                        self._progress(os.lseek(self._descriptor, 0, os.SEEK_CUR) / self._stamp[0])
-                    yield line
-            except LookupError:
-                problem = f"{self.codec!r} is not a known text encoding."
-                raise TableError(None, problem, _NAME_ENCODING) from None
-            except UnicodeError:
-                raise self._undecodable(None) from None
-            except _DAMAGE as error:
-                raise self._damaged(number + 1, error) from None
-        if self._size_and_date() != self._stamp:
-            raise TableError(None, "The file changed while it was being read. Work on a copy.")
+        try:
+            for number, line in enumerate(lines, 1):
+                if len(line) > MAX_LINE or "\0" in line or not line.isascii():
+                    line = self._check(line, number)
+                yield line
+        except LookupError:
+            problem = f"{self.codec!r} is not a known text encoding."
+            raise TableError(None, problem, _NAME_ENCODING) from None
+        except UnicodeError:
+            raise self._undecodable(None) from None
+        except _DAMAGE as error:
+            raise self._damaged(number + 1, error) from None
+
+    def _decode(self, stream: IO[bytes], codec: str) -> Iterator[str]:
+        with io.TextIOWrapper(stream, codec, "surrogateescape", newline="") as text:
+            while line := text.readline(MAX_LINE + 3):
+                yield line
 
     def _check(self, line: str, number: int) -> str:
         if len(line.rstrip("\r\n")) > MAX_LINE:
@@ -149,10 +163,8 @@ class Source:
             raise TableError(number, problem)
         return line.removeprefix("\ufeff")
 
-    def _choose_codec(self, given: str | None, fallback: str | None) -> str:
-        with self._bytes() as stream:
-            telling = (block for block in _blocks(stream) if not block.isascii() or b"\0" in block)
-            sample = next(telling, b"") + stream.read(_BLOCK)
+    def _choose_codec(self, sample: bytes) -> None:
+        """Go by a sample that reaches beyond ASCII."""
         found = chardet.detect(sample, include_encodings=[*_UNICODE, "cp1252"], compat_names=False)
         binary = [name for start, name in _UNNAMED.items() if sample.startswith(start)]
         media_type = found["mime_type"] or "text"
@@ -161,27 +173,11 @@ class Source:
             binary.append(f"a {name} file ({media_type})")
         if binary:
             raise TableError(None, f"This looks like {binary[0]}. Convert it to CSV or LIBSVM.")
-        if sample and found["encoding"] in _UNICODE:
-            return given or str(found["encoding"])
-        self.is_guess = bool(sample) and not (given or fallback)
-        return given or fallback or ("cp1252" if sample else "utf-8")
-
-    @contextlib.contextmanager
-    def _bytes(self) -> Iterator[IO[bytes]]:
-        """Open the content from its start. Its first bytes tell the compression, not its name."""
-        os.lseek(self._descriptor, 0, os.SEEK_SET)
-        with open(self._descriptor, "rb", closefd=False) as raw:
-            for name, (start, unpack) in _PACKINGS.items():
-                if re.match(start, raw.peek(16)):
-                    self.packing = name
-                    with unpack(raw) as stream:
-                        yield stream
-                    return
-            yield raw
-
-    def _size_and_date(self) -> tuple[int, int]:
-        status = os.fstat(self._descriptor)
-        return status.st_size, status.st_mtime_ns
+        if found["encoding"] in _UNICODE:
+            self.codec = self._given or str(found["encoding"])
+        elif not self._given and not self._fallback:
+            self.codec = "cp1252"
+            self.is_guess = True
 
     def _undecodable(self, line: int | None) -> TableError:
         codec = "UTF-8 or Windows-1252" if self.is_guess else self.codec
@@ -191,3 +187,54 @@ class Source:
         if self.packing:
             return TableError(line, f"The {self.packing} data is damaged or cut short ({error}).")
         return TableError(line, f"Reading failed ({error}).")
+
+
+class File(Source):
+    """A file, perhaps compressed, that can be read several times.
+
+    ``progress`` is told the share of it that has been read.
+    """
+
+    def __init__(
+        self, file: IO[bytes], codec: str | None, fallback: str | None, progress: Callable
+    ) -> None:
+        super().__init__(codec, fallback)
+        self._descriptor = file.fileno()
+        self._progress = progress
+        self._stamp = self._size_and_date()
+        try:
+            with self._bytes() as stream:
+                telling = (b for b in _blocks(stream) if not b.isascii() or b"\0" in b)
+                sample = next(telling, b"") + stream.read(BLOCK)
+        except _DAMAGE as error:
+            raise self._damaged(None, error) from None
+        if sample:
+            self._choose_codec(sample)
+        with contextlib.closing(self.lines()) as lines:
+            self.head = list(first_lines(lines))
+
+    def lines(self) -> Generator[str, None, None]:
+        with self._bytes() as stream:
+            for number, line in enumerate(self._checked(self._decode(stream, self.codec)), 1):
+                if number % 1024 == 0:
+                    self._progress(os.lseek(self._descriptor, 0, os.SEEK_CUR) / self._stamp[0])
+                yield line
+        if self._size_and_date() != self._stamp:
+            raise TableError(None, "The file changed while it was being read. Work on a copy.")
+
+    @contextlib.contextmanager
+    def _bytes(self) -> Iterator[IO[bytes]]:
+        """Open the content from its start."""
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+        with open(self._descriptor, "rb", closefd=False) as raw:
+            self.packing = packing_of(raw.peek(16))
+            if self.packing is None:
+                yield raw
+                return
+            _, unpack = _PACKINGS[self.packing]
+            with unpack(raw) as stream:
+                yield stream
+
+    def _size_and_date(self) -> tuple[int, int]:
+        status = os.fstat(self._descriptor)
+        return status.st_size, status.st_mtime_ns

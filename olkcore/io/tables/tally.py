@@ -130,12 +130,14 @@ class Tally:
             account.warn(problem, "Convert it to numbers, use {drop}, or confirm with {text}.")
         return "text"
 
-    def check_as_taught(self, account: Account, n_rows: int) -> None:
-        """Refuse a word among numbers, and tell of categories that are new."""
+    def check_as_taught(self) -> None:
+        """Refuse a word among numbers."""
+        if self.first_word and not self._categories:
+            raise self._not_a_number(self.first_word, "empty it.")
+
+    def tell_of_new_categories(self, account: Account, n_rows: int) -> None:
         if not self.first_word:
             return
-        if not self._categories:
-            raise self._not_a_number(self.first_word, "empty it.")
         is_most = 2 * self.n_words > n_rows
         (account.warnings if is_most else account.notes).append(
             f"{self._column} has a category that the model does not know in "

@@ -30,12 +30,12 @@ def _loosely(label: str) -> str | float:
 class Target:
     """Surveys the labels, and then converts them."""
 
-    kind: str  # "integer", "text" or "number", once settled
     labels: list[str]  # the spelling of each class, the model's included
 
     def __init__(self, name: str, options: Options, like: Encoding | None) -> None:
         self.tally = Tally(name, options, (like and like.target) or Column(name, "target"))
         self.counts: Counter[Any] = Counter()  # by class
+        self.kind = like.label_kind if like else "text"  # or "integer" or "number", once settled
         self._missing = options.missing
         self._like = like
         self._regression = like.label_kind == "number" if like else options.regression
@@ -77,8 +77,10 @@ class Target:
 
     def settle(self, account: Account) -> None:
         """Decide what the labels are."""
-        self.kind = self._like.label_kind if self._like else self._choose_kind()
+        if not self._like:
+            self.kind = self._choose_kind()
         self.labels = []
+        self.counts.clear()
         if self.kind == "number":
             if odd := self.tally.first_word or self.tally.first_gap:
                 problem = f"The target is a quantity, but here it is {quote(odd.text)}."
