@@ -341,7 +341,7 @@ class OnlineTraining(Training):
         classes, codes, weights = self._check_targets(y, sample_weight, rows.shape[0])
         if self._check_order and (self._fresh or len(codes) >= LONG_BATCH):
             present = codes if sample_weight is None else codes[weights > 0]
-            warn_if_sorted(present, stacklevel=4)
+            warn_if_sorted(present, len(classes), stacklevel=4)
         if not self._fresh:
             self._add_classes(classes)
         elif classes.size:

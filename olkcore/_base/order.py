@@ -46,9 +46,11 @@ def looks_sorted(class_counts: Collection[int], n_changes: int) -> bool:
     return GROUPED * n_changes < expected
 
 
-def warn_if_sorted(codes: Array, stacklevel: int) -> None:
+def warn_if_sorted(codes: Array, n_classes: int, stacklevel: int) -> None:
     """Warn if rows with these class indices look sorted. ``stacklevel`` counts from the caller."""
     n_changes = int(np.count_nonzero(codes[1:] != codes[:-1]))
+    if n_changes >= max(n_classes, len(codes) / GROUPED):  # too many, whatever the counts
+        return
     counts = np.bincount(codes)
     if looks_sorted(counts[counts > 0].tolist(), n_changes):
         warnings.warn(

@@ -104,7 +104,8 @@ def progressive_score(
     """
     check_number("delay", delay, 0, integer=True)
     stream = check_stream(model, X, y, sample_weight)
-    warn_if_sorted(class_codes(stream.classes, stream.y), stacklevel=2)
+    codes = class_codes(stream.classes, stream.y)
+    warn_if_sorted(codes, len(stream.classes), stacklevel=2)
     replay = Replay(model, stream, int(delay), progress)
     weights = None if sample_weight is None else stream.weights
     return measure(metric, replay, weights)
