@@ -35,13 +35,20 @@ def assert_same(printed, expected):
     pd.testing.assert_frame_equal(*frames, rtol=1e-3, atol=1e-5)
 
 
+def assert_described(olk, path, name):
+    facts = json.loads(olk(f"info {path} --json").stdout)
+    expected = PINS[name]["info"]
+    assert facts.pop("seed", None) == expected["parameters"].get("random_state")
+    assert facts == expected
+
+
 def assert_predicts(olk, path, name, expected="predictions"):
     assert_same(olk(f"predict {path} {PINS[name]['later']} --scores").stdout, PINS[name][expected])
 
 
 @pytest.mark.parametrize("name", PINS)
 def test_a_released_model_is_described_and_predicts_as_it_did(olk, name):
-    assert json.loads(olk(f"info {name}.olk --json").stdout) == PINS[name]["info"]
+    assert_described(olk, f"{name}.olk", name)
     assert_predicts(olk, f"{name}.olk", name)
 
 
@@ -59,7 +66,7 @@ def test_a_released_model_resumes_and_forgets(olk, name):
 def test_the_same_command_fits_the_same_model(olk, name):
     olk(f"fit {PINS[name]['fit']} -o again.olk")
     assert_predicts(olk, "again.olk", name)
-    assert json.loads(olk("info again.olk --json").stdout) == PINS[name]["info"]
+    assert_described(olk, "again.olk", name)
 
 
 @pytest.mark.parametrize("name", PINS)
