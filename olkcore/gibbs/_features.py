@@ -20,6 +20,7 @@ from olkcore.gibbs._batch import BLOCK
 #: The table holds ``AMPLITUDE * cos``, rounded: one digit of the exact sums.
 AMPLITUDE = 2.0**20
 TURN = 2.0**32
+N_SEEDS = 2**32
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +31,29 @@ class Features:
     gamma: float | None  # None for a linear model, which has D = 0
     frequencies: Array  # d × D integers
     offsets: Array  # D integers
+    drawn_seed: int | None = None  # if the caller gave no random_state
 
     @classmethod
     def draw(cls, scale: Array, gamma: float | None, n_components: int, random_state: Any) -> Self:
         """Return a map with random frequencies and phase offsets."""
-        rng = generator(random_state)
-        turns = rng.standard_normal((len(scale), n_components)) / (2 * np.pi)
-        frequencies = np.rint(2**16 * turns.clip(-1, 1)).astype(np.int32)
-        offsets = np.floor(TURN * rng.random(n_components)).astype(np.int64)
-        return cls(scale, gamma, frequencies, offsets)
+        seed = None
+        if random_state is None and n_components:
+            seed = int(generator(None).randint(N_SEEDS, dtype=np.int64))
+            random_state = seed
+        draws = _draws(len(scale), n_components, random_state)
+        return cls(scale, gamma, draws[:-1].astype(np.int32), draws[-1].copy(), seed)
+
+    def random_state(self, parameter: Any) -> int | Array:
+        """Return what would draw this map again: a seed if one is known, or else the draws.
+
+        The ``parameter`` may have been changed since the fit, so it is not taken on trust.
+        """
+        draws = np.vstack([self.frequencies, self.offsets])
+        seed = parameter if self.drawn_seed is None else self.drawn_seed
+        is_seed = isinstance(seed, int | np.integer) and 0 <= seed < N_SEEDS
+        if is_seed and np.array_equal(_draws(len(self.scale), len(self.offsets), seed), draws):
+            return int(seed)
+        return draws
 
     def scaled(self, X: Array, rows: Any) -> Array:
         """Return ``X / scale`` for the block at ``rows``, refusing a value too large to square."""
@@ -94,6 +109,42 @@ def gains(n_components: int, n_features: int) -> tuple[float, float]:
     if not n_components:
         return 0.0, 1.0
     return math.sqrt(2 / n_components) / AMPLITUDE, 1 / math.sqrt(n_features)
+
+
+def check_random_state(random_state: Any) -> None:
+    """Refuse what is neither a source of random numbers nor an array of draws."""
+    if not _is_drawn(random_state):
+        generator(random_state)
+
+
+def _is_drawn(random_state: Any) -> bool:
+    return isinstance(random_state, np.ndarray) and random_state.ndim == 2
+
+
+def _draws(n_features: int, n_components: int, random_state: Any) -> Array:
+    """Return a row of integer frequencies for each column, and a last row of phase offsets."""
+    if _is_drawn(random_state):
+        return _check_draws(random_state, (n_features + 1, n_components))
+    rng = generator(random_state)
+    turns = rng.standard_normal((n_features, n_components)) / (2 * np.pi)
+    frequencies = np.rint(2**16 * turns.clip(-1, 1))
+    offsets = np.floor(TURN * rng.random(n_components))
+    return np.vstack([frequencies, offsets]).astype(np.int64)
+
+
+def _check_draws(draws: Array, shape: tuple[int, int]) -> Array:
+    """Require what :func:`_draws` could have returned: larger numbers would not add exactly."""
+    if not (
+        draws.shape == shape
+        and draws.dtype.kind == "i"
+        and ((draws[:-1] >= -(2**16)) & (draws[:-1] <= 2**16)).all()
+        and ((draws[-1] >= 0) & (draws[-1] < TURN)).all()
+    ):
+        raise ValueError(
+            f"random_state is an array of {draws.dtype}, shaped {draws.shape}. An array must be "
+            f"the random_state_ of a model with {shape[0] - 1} columns and {shape[1]} components."
+        )
+    return np.ascontiguousarray(draws, dtype=np.int64)
 
 
 @functools.cache

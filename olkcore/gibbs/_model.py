@@ -239,6 +239,20 @@ class GibbsModel(Estimator, ABC):
         return self._posterior().prior_variance
 
     @property
+    def random_state_(self) -> int | Array | None:
+        """The ``random_state`` that draws this model's features again; None for a linear model.
+
+        A refit with it and with ``scale=model.scale_`` confirms the :meth:`digest`. It is the
+        integer that was given, or the seed that the model drew if ``random_state`` was None.
+        Where no seed is known, as when a Generator or RandomState was given, it is an array of
+        the draws themselves.
+        """
+        check_is_fitted(self)
+        if self.gamma_ is None:
+            return None
+        return self._state.features.random_state(self.random_state)
+
+    @property
     def n_samples_(self) -> int:
         """How many rows the model holds."""
         check_is_fitted(self)

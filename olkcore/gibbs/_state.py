@@ -67,7 +67,7 @@ class State:
 
     def saved(self) -> Saved:
         """Return the fields under their keys in a model file."""
-        return self.targets.saved() | {
+        saved = self.targets.saved() | {
             "scale_": self.features.scale,
             "gamma_": self.features.gamma,
             "_frequencies": self.features.frequencies,
@@ -76,12 +76,20 @@ class State:
             "_counts": self.counts,
             "_tags": self.ledger,
         }
+        if self.features.drawn_seed is not None:
+            saved["_drawn_seed"] = self.features.drawn_seed
+        return saved
 
     @classmethod
     def restored(cls, saved: Saved, targets: Targets) -> Self:
         """Take back what :meth:`saved` returned."""
-        keys = "scale_", "gamma_", "_frequencies", "_offsets"
-        features = Features(*(saved[key] for key in keys))
+        features = Features(
+            saved["scale_"],
+            saved["gamma_"],
+            saved["_frequencies"],
+            saved["_offsets"],
+            saved.get("_drawn_seed"),
+        )
         return cls(features, targets, saved["_sums"], saved["_counts"], saved["_tags"])
 
     def check(self, d: int) -> None:

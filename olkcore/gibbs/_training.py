@@ -3,8 +3,9 @@
 import copy
 from typing import TYPE_CHECKING, Any, Self
 
-from olkcore._base.inputs import check_rows, generator
+from olkcore._base.inputs import check_rows
 from olkcore._base.training import NOTHING_TO_LEARN, MergeableTraining, Training
+from olkcore.gibbs._features import check_random_state
 from olkcore.gibbs._scale import Survey
 from olkcore.gibbs._state import State
 
@@ -22,7 +23,7 @@ class FreshTraining(MergeableTraining):
 
     def __init__(self, model: "GibbsModel") -> None:
         model._check_parameters()
-        generator(model.random_state)  # refuses a bad seed now, and not after a pass
+        check_random_state(model.random_state)  # refuses a bad seed now, and not after a pass
         super().__init__(model, n_passes=2 if isinstance(model.scale, str) else 1)
         self.survey = Survey.empty(0)
         self._blank: GibbsModel | None = None  # once the columns are known

@@ -39,8 +39,9 @@ class GibbsClassifier(ClassifierMixin, GibbsModel):
         Without a ledger, forgetting a wrong row silently corrupts the sums.
     class_weight : dict, optional
         Multiplies the weight of each row by that of its label.
-    random_state : int, Generator or RandomState, optional
-        Draws the Fourier features.
+    random_state : int, Generator, RandomState or another model's ``random_state_``, optional
+        Draws the Fourier features. Without it the model draws a seed, which
+        :attr:`random_state_` shows.
 
     Attributes
     ----------

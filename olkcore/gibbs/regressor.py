@@ -46,8 +46,9 @@ class GibbsRegressor(RegressorMixin, GibbsModel):
         Keep a 16-byte hash of each row, so that :meth:`forget` can refuse a row that the model
         does not hold. Anyone with the model can then test whether a given row is in it.
         Without a ledger, forgetting a wrong row silently corrupts the sums.
-    random_state : int, Generator or RandomState, optional
-        Draws the Fourier features.
+    random_state : int, Generator, RandomState or another model's ``random_state_``, optional
+        Draws the Fourier features. Without it the model draws a seed, which
+        :attr:`random_state_` shows.
 
     Attributes
     ----------
