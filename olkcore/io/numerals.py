@@ -16,6 +16,8 @@ _AMOUNT = re.compile(
     r" ?(?P<after>[$€£¥₹%]?)(?(debit)\))"
 )
 _PLAIN = re.compile(r"[0-9eE.+\- ]*")
+_WHOLE = re.compile(r"([+-]?[0-9]{1,40})(\.0*)?")
+_DECIMAL = re.compile(r"[+-]?([0-9]{1,40}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _DROP_GROUPS = str.maketrans("", "", ", '’")
 
@@ -75,6 +77,19 @@ def whole_number(text: str) -> int | None:
     if value is None or not value.is_integer() or abs(value) > 1e15:
         return None
     return None if re.match(r"[+-]?0\d|.*[, ]\d{3}", text) else int(value)
+
+
+def shortest(text: str) -> str | None:
+    """Spell a plain number in one way, however it was written. Return None for other text.
+
+    >>> shortest("01"), shortest("1.0"), shortest("2.50"), shortest("1e3"), shortest("Ayr")
+    ('1', '1', '2.5', '1000', None)
+    """
+    if whole := _WHOLE.fullmatch(text):
+        return str(int(whole[1]))
+    if _DECIMAL.fullmatch(text):
+        return repr(float(text)).removesuffix(".0")
+    return None
 
 
 def _in_ascii(text: str) -> str:

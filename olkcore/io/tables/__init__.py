@@ -1,4 +1,4 @@
-"""Reading a CSV, TSV or LIBSVM file into features and labels."""
+"""Reading a CSV, TSV or LIBSVM file, or a data frame, into features and labels."""
 
 from typing import TYPE_CHECKING
 

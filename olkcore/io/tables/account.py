@@ -10,8 +10,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
+class FrameRow(int):
+    """The position of a data frame's row, from 0. It stands wherever a file's line would."""
+
+    __slots__ = ()
+
+
+def place(line: int) -> str:
+    """Return "line 3" or, in a data frame, "row 3"."""
+    return f"row {line}" if isinstance(line, FrameRow) else f"line {line}"
+
+
 class TableError(ValueError):
-    """A faulty or ambiguous file. ``line`` counts from 1, and is None for the file as a whole."""
+    """A faulty or ambiguous table.
+
+    ``line`` counts from 1, and is None for the table as a whole. In a data frame it is the row's
+    position, from 0.
+    """
 
     def __init__(self, line: int | None, problem: str, remedy: str = "") -> None:
         super().__init__(problem)

@@ -11,8 +11,7 @@ from olkcore._base.checks import Array
 from olkcore._base.wording import counted, listed, quote
 from olkcore.io.tables import matching
 from olkcore.io.tables import options as limits
-from olkcore.io.tables.account import TableError
-from olkcore.io.tables.cells import tabulate
+from olkcore.io.tables.account import TableError, place
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.features import Moments, to_features
 from olkcore.io.tables.layout import Layout, find_layout
@@ -87,7 +86,8 @@ class DelimitedReader(Reader):
         self._last = chunk[-1]
 
     def _is_in_doubt(self) -> bool:
-        return not self._options.decimal and is_in_doubt(self._notations(), self._layout.separator)
+        notations = list(self._notations().values())
+        return not self._options.decimal and is_in_doubt(notations, self._layout.separator)
 
     def _withdraw(self, line: int) -> None:
         old = self._tallies
@@ -128,15 +128,16 @@ class DelimitedReader(Reader):
                 problem = f"Column {quote(self.names[j])} looks like an identifier."
                 self.account.warn(problem, "It says nothing of new rows: leave it out with {drop}.")
         self._settle_notation()
-        is_hashed = self._options.prepare == "hashed"
-        texts = {j: tallies[j] for j in self._places if kinds[j] == "text" and not is_hashed}
+        texts = {j: tallies[j] for j in self._places if kinds[j] == "text"}
         scales = self._second_pass(texts)
 
         layout = self._layout
         last = max([layout.used - 1, self.label or 0, *self._places])
         columns = [Column(self.names[j], kinds.get(j, "ignored")) for j in range(last + 1)]
         for j, tally in texts.items():
-            columns[j] = Column(tally.name, "text", tally.commonest(self.account))
+            is_hashed = self._options.prepare == "hashed"
+            categories = None if is_hashed else tally.commonest(self.account)
+            columns[j] = Column(tally.name, "text", categories, by_value=tally.is_by_value or None)
         for j, tally in self._numeric.items():
             flag = tally.n_gaps > 0 if self._options.prepare in ("filled", "scaled") else None
             column = self._with_notation(tally, "number")
@@ -148,24 +149,27 @@ class DelimitedReader(Reader):
         self.encoding = self._encoding("csv", header=header, columns=columns, separator=separator)
         self._check_width()
 
-    def _notations(self) -> list[Notation]:
-        """Return how each column of numbers is written, the target included."""
-        notations = [tally.notation for tally in self._numeric.values()]
+    def _notations(self) -> dict[int, Notation]:
+        """Return how each column of numbers is written, the target included, by its place."""
+        notations = {j: t.notation for j, t in self._numeric.items() if not t.notation.dates}
         if self.target and self.target.kind == "number":
-            notations.append(self.target.tally.notation)
+            notations[self.label or 0] = self.target.tally.notation
         return notations
 
     def _settle_notation(self) -> None:
         separator = self._layout.separator
         earlier = (self._like.separator or ",") if self._like else separator
         is_new = separator != earlier and self._layout.width > 1
-        settle(self._notations(), self._options.decimal, separator, is_new, self.account)
+        notations = list(self._notations().values())
+        settle(notations, self._options.decimal, separator, is_new, self.account)
 
     def _with_notation(self, tally: Tally, kind: str) -> Column:
         """Describe a column with what it taught. A plain CSV file's decimal points are no news."""
         notation = tally.notation
         if kind == "target" and not (self.target and self.target.kind == "number"):
             return Column(tally.name, kind)
+        if notation.dates:
+            return Column(tally.name, kind, dates=notation.dates)
         is_plain = self._layout.separator == "," and not self._options.decimal
         is_plain = is_plain and notation.decimal == "." and not notation.has_comma
         decimal = None if is_plain else notation.decimal
@@ -185,8 +189,7 @@ class DelimitedReader(Reader):
                 values = [tally.notation.convert(columns[j]) for j, tally in scaled.items()]
                 moments.add(np.column_stack(values))
             for j, tally in recounted.items():
-                for cell, count in tabulate(columns[j], lines):
-                    tally.count_category(cell, count)
+                tally.recount(columns[j], lines)
         measures = zip(scaled, *moments.result(), strict=True)
         return {j: {"centre": float(mean), "scale": float(spread)} for j, mean, spread in measures}
 
@@ -197,7 +200,7 @@ class DelimitedReader(Reader):
             raise TableError(None, problem, "Leave some columns out with {drop}.")
         if not width:
             problem = f"Beside the target, there is nothing to learn from in {listed(self.names)}."
-            remedy = "Each is dropped, empty, or text that never recurs. Convert dates to numbers."
+            remedy = "Each is dropped, empty, or text that never recurs."
             if self._layout.used == 1:
                 remedy = "If those are several columns, pass {separator}."
             raise TableError(self._layout.start, problem, remedy)
@@ -208,28 +211,26 @@ class DelimitedReader(Reader):
         numeric = self._numeric.values()
         is_category = any(_TOTAL.fullmatch(cells[0]) for cells in layout.sample[:-1])
         if self._last and _TOTAL.fullmatch(self._last.cells[0]) and not is_category:
-            line = self._last.line
-            self.account.warn(f"Line {line} looks like a row of totals. Remove it if so.")
+            where = place(self._last.line).capitalize()
+            self.account.warn(f"{where} looks like a row of totals. Remove it if so.")
         if self._like:
             for tally in self._tallies.values():
                 tally.tell_of_new_categories(self.account, self.n_rows)
         if title := layout.title:
             notes.append(f"Left out above the table: {title}.")
         if n_gaps := sum(tally.n_gaps for tally in numeric):
-            spellings = sorted({text for tally in numeric for text in tally.texts})
+            spellings = sorted({text for tally in numeric for text in tally.gap_spellings})
             how = " or ".join(quote(text) if text else "an empty cell" for text in spellings[:6])
             notes.append(f"Missing numbers: {n_gaps:,}, written as {how}.")
         if amounts := [tally.name for tally in numeric if tally.notation.unit]:
             notes.append(f"Money and percentages are read as numbers in {listed(amounts)}.")
+        if dates := [tally.name for tally in numeric if tally.notation.dates]:
+            notes.append(f"Dates are read as days since 1970 in {listed(dates)}.")
         unused = sorted(set(range(layout.used)) - {self.label, *self._places})
         if unused:
             why = "Not used by the model" if self._like else "Dropped, empty or naming the rows"
             notes.append(f"{why}: {listed(self.names[j] for j in unused)}.")
 
-        form = [f"separated by {layout.separators}"]
-        form.append(f"header on line {layout.start}" if layout.header else "no header")
-        if any(tally.notation.decimal == "," for tally in numeric):
-            form.append("decimal commas")
         standardised = ", standardised," if self.encoding.prepare == "scaled" else ""
         columns = (
             f"{counted(len(numeric), 'column')} of numbers{standardised} and "
@@ -237,4 +238,14 @@ class DelimitedReader(Reader):
             f"{counted(self.encoding.width, 'feature')}."
         )
         by_default = "" if self._like or self._options.target else " (the last column)"
-        self._describe(form, columns, f"Target {quote(self.names[self.label or 0])}{by_default}")
+        target = f"Target {quote(self.names[self.label or 0])}{by_default}"
+        self._describe(self._form(), columns, target)
+
+    def _form(self) -> list[str]:
+        """Say how the table is written."""
+        layout = self._layout
+        form = [f"separated by {layout.separators}"]
+        form.append(f"header on line {layout.start}" if layout.header else "no header")
+        if any(tally.notation.decimal == "," for tally in self._numeric.values()):
+            form.append("decimal commas")
+        return form + self._source.form(self.account)

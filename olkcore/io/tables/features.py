@@ -29,7 +29,7 @@ def to_features(encoding: Encoding, columns: Sequence[Any]) -> Array:
                 at += 1
             continue
         codes, texts = distinct(values)
-        texts = [category(text) for text in texts]
+        texts = [category(text, column.by_value) for text in texts]
         if encoding.prepare == "hashed":
             # Two places a category, so that two categories almost never coincide in both.
             for seed in 2 * n_hashed, 2 * n_hashed + 1:

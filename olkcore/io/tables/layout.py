@@ -147,7 +147,7 @@ def find_layout(lines: list[str], options: Options, like: Encoding | None) -> La
         used=min(len(names), max(map(length, [names, top.cells, *rows]))),
         title=Cell(head.records[0].line, " ".join(head.rows[0]).strip()) if at else None,
         sample=rows if has_header else [top.cells, *rows],
-        has_row_names=not names[0] and any(names) and _name_rows([cells[0] for cells in rows]),
+        has_row_names=not names[0] and any(names) and name_rows([cells[0] for cells in rows]),
     )
 
 
@@ -155,7 +155,7 @@ def _differ_by_trailing_blanks(names: list[str], cells: list[str]) -> bool:
     return length(names) <= len(cells) and length(cells) <= len(names)
 
 
-def _name_rows(cells: list[str]) -> bool:
+def name_rows(cells: list[str]) -> bool:
     """Tell whether cells are all different, and are words or counting numbers."""
     return len(set(cells)) == len(cells) and all(c.isdigit() or is_word(c) for c in cells)
 
@@ -167,7 +167,7 @@ def _lacks_first_name(names: list[str], body: list[Record], separator: str) -> b
     must be in quotes, or count from 1, or be words before a tab.
     """
     firsts = [record.cells[0] for record in body]
-    if any(len(record.cells) != len(names) + 1 for record in body) or not _name_rows(firsts):
+    if any(len(record.cells) != len(names) + 1 for record in body) or not name_rows(firsts):
         return False
     are_quoted = all(record.text.startswith('"') for record in body)
     are_counted = firsts == [str(row + 1) for row in range(len(body))] and separator != ","

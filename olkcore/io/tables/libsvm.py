@@ -98,7 +98,7 @@ class LibsvmReader(Reader):
         width = self.encoding.width
         scaled = "" if self.encoding.scale is None else ", each divided by its largest size"
         features = f"{counted(width, 'feature')}, numbered from {self._base}{scaled}."
-        self._describe(["LIBSVM format"], features, "Labels")
+        self._describe(["LIBSVM format", *self._source.form(self.account)], features, "Labels")
 
     def _find_width(self, width: int | None) -> int:
         """Settle the number of features, and the index base too."""

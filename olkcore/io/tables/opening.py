@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from olkcore.io.numerals import is_number
-from olkcore.io.tables.account import Account, TableError
+from olkcore.io.tables.account import Account, FrameRow, TableError
 from olkcore.io.tables.delimited import DelimitedReader
 from olkcore.io.tables.encoding import Encoding
+from olkcore.io.tables.frames import FrameReader, is_frame
 from olkcore.io.tables.layout import has_row, tidy_head
 from olkcore.io.tables.libsvm import LibsvmReader
 from olkcore.io.tables.options import Options
@@ -38,6 +39,7 @@ _FOREIGN = {
     "a LIBSVM or LIBLINEAR model": r"(svm|solver)_type \w+\s*\n",
 }
 _LABEL_THEN_PAIR = re.compile(r"[-+.,\deE]+\s+(qid|-?\d+):[^\s:]*(\s|$)")
+_DATE = re.compile(r"\d+[-./]\d+[-./]\d+ ")  # which, with a time after it, looks like those two
 _ONLY_PAIRS = re.compile(r"([^\s,;:]+\s+)?([-+]?\d+:[-+.\deE]+(\s+|$))+")
 
 
@@ -51,7 +53,7 @@ def open_table(
     live: bool = False,
     **options: Any,
 ) -> Iterator[Reader]:
-    """Check a whole file, and yield a reader of its batches.
+    """Check a whole file or data frame, and yield a reader of its batches.
 
     ``options`` are those of :func:`read_table`. Messages name an option as ``spell`` says. A
     :class:`TableError` that is raised inside the block gets the file's name too.
@@ -63,6 +65,9 @@ def open_table(
     try:
         missing = {*options.pop("missing", ()), *(like.missing if like else ())}
         chosen = Options(missing=sorted(missing), **options)
+        if is_frame(source):
+            yield _survey_frame(source, account, chosen, like)
+            return
         taught = like.text_encoding if like else None
         pipe = open_pipe(source) if live else None
         if pipe and like and not packing_of(pipe.start):
@@ -75,12 +80,34 @@ def open_table(
             text = File(file, chosen.text_encoding, taught, progress)
             yield _survey(text, account, chosen, like)
     except TableError as error:
-        place = f"{account.file}, line {error.line}" if error.line else account.file
+        place = account.file + _place(error.line, source)
         error.args = (f"{place}: {account.words(error.problem, error.remedy)}",)
         raise
 
 
+def _place(line: int | None, source: Any) -> str:
+    if not isinstance(line, FrameRow):
+        return f", line {line}" if line else ""
+    label = source.index[line : line + 1].tolist()[0]
+    if isinstance(label, int) and label == line:
+        return f", row {line}"
+    return f", row {line} (index {label!r:.60})"
+
+
+def _survey_frame(frame: Any, account: Account, options: Options, like: Encoding | None) -> Reader:
+    for name in "format", "separator", "text_encoding", "index_base", "n_features":
+        if getattr(options, name) is not None:
+            raise TableError(None, "This is no file.", "So {" + name + "} has no meaning.")
+    if like and like.format == "libsvm":
+        raise TableError(None, "The model's first file was in LIBSVM format, which has no columns.")
+    return FrameReader(frame, account, options, like and dataclasses.replace(like, format="csv"))
+
+
 def _name(source: Any) -> str:
+    if is_frame(source):
+        return "the data frame"
+    if hasattr(source, "columns"):
+        raise TypeError("Of data frames, only those of pandas are read. Call to_pandas() first.")
     if hasattr(source, "read"):
         return str(getattr(source, "name", "the input"))
     return "standard input" if source == "-" else os.fsdecode(source)
@@ -127,6 +154,11 @@ def _survey(source: Source, account: Account, options: Options, like: Encoding |
     return reader
 
 
+def _is_libsvm_row(line: str) -> bool:
+    has_pairs = _LABEL_THEN_PAIR.match(line) or _ONLY_PAIRS.fullmatch(line)
+    return bool(has_pairs) and not _DATE.match(line)
+
+
 def _guess_format(head: list[str]) -> str:
     """Return "csv", "libsvm" or the name of a foreign format."""
     start = "".join(head).lstrip()[:4096]
@@ -135,7 +167,7 @@ def _guess_format(head: list[str]) -> str:
             return name
     lines = [text for line in head if (text := line.partition("#")[0].strip())]
     lines = [line for line in lines if not is_number(line)]  # a row of zeros is a bare label
-    fits = [bool(_LABEL_THEN_PAIR.match(line) or _ONLY_PAIRS.fullmatch(line)) for line in lines]
+    fits = list(map(_is_libsvm_row, lines))
     if fits and (fits[0] or (2 * sum(fits) >= len(fits) and "\t" not in lines[0])):
         return "libsvm"
     return "csv"

@@ -1,4 +1,4 @@
-"""What the readers of both formats share."""
+"""What the readers of every format share."""
 
 import contextlib
 import dataclasses
@@ -14,13 +14,12 @@ from olkcore._base.inputs import Rows
 from olkcore._base.memory import require_memory
 from olkcore._base.wording import counted, quote
 from olkcore.io.tables import options as limits
-from olkcore.io.tables.account import Account, TableError
+from olkcore.io.tables.account import Account, TableError, place
 from olkcore.io.tables.arrivals import Arrivals
 from olkcore.io.tables.encoding import Encoding
 from olkcore.io.tables.options import Options
 from olkcore.io.tables.pipe import Pipe
 from olkcore.io.tables.records import Record
-from olkcore.io.tables.source import Source
 from olkcore.io.tables.targets import Target
 
 
@@ -51,10 +50,10 @@ class Reader(ABC):
     _is_unlabelled: Callable[[str], bool] | None = None  # set if such rows are skipped
 
     def __init__(
-        self, source: Source, account: Account, options: Options, like: Encoding | None
+        self, source: Any, account: Account, options: Options, like: Encoding | None
     ) -> None:
         self.account = account
-        self._source = source
+        self._source = source  # a Source of text, or a data frame
         self._options = options
         self._like = like
         self._most_rows = limits.BATCH_ROWS  # in a batch
@@ -224,7 +223,7 @@ class Reader(ABC):
 
     def _note_unusual_lines(self) -> None:
         for what, (count, line) in self._unusual.items():
-            self.account.notes.append(f"{what}: {count:,}, the first on line {line}.")
+            self.account.notes.append(f"{what}: {count:,}, the first on {place(line)}.")
 
     def _settle_labels(self) -> None:
         if self.target:
@@ -257,14 +256,7 @@ class Reader(ABC):
 
     def _describe(self, form: list[str], columns: str, target: str) -> None:
         """Open the account with what the file is and what its labels are."""
-        source = self._source
         form = [counted(self.n_rows, "row"), *form]
-        if source.is_guess:
-            form.append(self.account.words("Windows-1252", "(otherwise use {text_encoding})"))
-        elif not source.codec.startswith("utf-8"):
-            form.append(source.codec)
-        if source.packing:
-            form.append(source.packing)
         summary = [f"{self.account.file}: {', '.join(form)}.", columns]
         if self.target and self.target.kind == "number":
             summary.append(f"{target}: a quantity.")

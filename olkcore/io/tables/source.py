@@ -19,7 +19,7 @@ import chardet
 
 from olkcore import datasets
 from olkcore._base.wording import listed
-from olkcore.io.tables.account import TableError
+from olkcore.io.tables.account import Account, TableError
 from olkcore.io.tables.options import BATCH_CHARACTERS, HEAD_LINES, MAX_LINE
 
 BLOCK = 1 << 16
@@ -128,6 +128,17 @@ class Source(ABC):
     @abstractmethod
     def lines(self) -> Iterator[str]:
         """Yield each line from the first, with its own ending."""
+
+    def form(self, account: Account) -> list[str]:
+        """Say how the text is stored, unless it is plain UTF-8."""
+        form = []
+        if self.is_guess:
+            form.append(account.words("Windows-1252", "(otherwise use {text_encoding})"))
+        elif not self.codec.startswith("utf-8"):
+            form.append(self.codec)
+        if self.packing:
+            form.append(self.packing)
+        return form
 
     def _checked(self, lines: Iterator[str]) -> Generator[str, None, None]:
         """Yield lines that are plain text, and explain any failure to read one."""

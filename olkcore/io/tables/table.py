@@ -48,15 +48,16 @@ def read_table(
     index_base: int | None = None,
     n_features: int | None = None,
 ) -> Table:
-    """Read a CSV, TSV or LIBSVM file into memory, exactly as the ``olk`` command reads it.
+    """Read a CSV, TSV or LIBSVM file, or a data frame, exactly as ``olk`` reads a file.
 
     The format, compression, text encoding, separator, decimal mark and header are worked out
     from the content. The parameters from ``format`` on are for a file that leaves room for doubt.
 
     Parameters
     ----------
-    source : path, open file, "-" or the name of a bundled data set
+    source : path, open file, "-", the name of a bundled data set, or pandas.DataFrame
         ``"-"`` is standard input. gzip, bzip2, xz and a zip of one file are unpacked.
+        A data frame is read as the CSV file that would hold it: see the notes.
     target : str or int, optional
         The column of labels, by name or by position counted from 1. The default is the last.
     like : dict, optional
@@ -69,7 +70,7 @@ def read_table(
         after standardising; it divides a LIBSVM feature by its largest size. ``"hashed"`` fills
         and hashes, so that the encoding holds nothing of the rows but the class labels.
     drop, text : column or list of columns
-        Columns to leave out, and columns to read as categories even if they look like numbers.
+        Columns to leave out, and columns to read as categories even if they hold numbers or dates.
     missing : str or list of str
         Further spellings of a missing number or label, such as ``"-999"``.
     skip_unlabelled : bool
@@ -95,7 +96,7 @@ def read_table(
         - ``X``: a float array, or a CSR array for LIBSVM.
         - ``y``: integers if every label is a whole number, floats for a quantity, otherwise
           text. With ``like``, it is None unless every row has a usable label.
-        - ``lines``: the line on which each row starts.
+        - ``lines``: the line on which each row starts or, in a data frame, its position from 0.
         - ``feature_names``: a name for each column of ``X``, or None for LIBSVM.
         - ``encoding``: a plain dictionary, for ``like``. Set it as a model's ``encoding_``
           before :func:`save`, and ``olk predict`` reads new files in the same way.
@@ -107,6 +108,19 @@ def read_table(
         For a faulty or ambiguous file, naming the line and the remedy. It is a
         :class:`~olkcore.io.tables.TableError`.
 
+    Notes
+    -----
+    A column of dates such as ``2024-01-31`` or ``2024-01-31T09:30Z`` becomes the days since 1970,
+    unless it has at most five different dates and they recur.
+
+    In a data frame, NaN, None, NaT and NA are empty cells. An index is a column if it has a name.
+    Names are taken as text, so ``target=0`` is the column called 0; ``header=False`` ignores them.
+
+    ``pandas.read_csv`` loses some of a file: the text ``NA``, the zero of ``01``, the spelling of
+    a date and, in older versions, a float's last digit. With ``like``, a category is found by its
+    value, and a warning or an error tells of any doubt. To lose nothing, read the frame with
+    ``dtype=str`` and ``keep_default_na=False``.
+
     Examples
     --------
     >>> from io import StringIO
@@ -116,6 +130,10 @@ def read_table(
     >>> X, y = read_table(StringIO("town,size\\nEly,4\\nRye,3\\n"), like=old.encoding)
     >>> X.tolist(), y
     ([[4.0, 0.0, 1.0], [3.0, 0.0, 0.0]], None)
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"town": ["Ayr", "Ely"], "size": [0.5, None]})
+    >>> read_table(frame, like=old.encoding).X.tolist()
+    [[0.5, 1.0, 0.0], [nan, 0.0, 1.0]]
     """
     options = {name: value for name, value in locals().items() if name not in ("source", "like")}
     for name in "drop", "text", "missing":

@@ -1,4 +1,4 @@
-"""The first pass over a column: does it hold numbers or text?"""
+"""The first pass over a column: does it hold numbers, dates or text?"""
 
 import re
 from collections import Counter
@@ -8,21 +8,47 @@ import numpy as np
 
 from olkcore._base.checks import LARGEST, Array
 from olkcore._base.wording import counted, listed, quote
-from olkcore.io.numerals import number, plain_numbers, split_unit
+from olkcore.io.numerals import number, plain_numbers, shortest, split_unit
 from olkcore.io.tables.account import Account, TableError
-from olkcore.io.tables.cells import MISSING, Cell, category, clean, is_declared, tabulate
+from olkcore.io.tables.cells import (
+    LOST_BY_PANDAS,
+    MISSING,
+    Cell,
+    category,
+    clean,
+    is_declared,
+    tabulate,
+)
+from olkcore.io.tables.dates import CLOCKS, read_date
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.notation import Notation
 from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_CATEGORIES, Options
 
 SAMPLE = 200  # cells kept from the top of each column
 FEW = 20  # different values, up to which numbers may well be codes
+FEW_DATES = 5  # up to which dates that recur name groups of rows, such as the waves of a survey
 
 _QUANTITIES = {
     "dates": r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|\w{3})[-/. ]\d{2,4})([T ].*)?",
     "numbers with units": r"[-+]?\d[\d., ]*(-| [^\W\d]{1,3})|[A-Z]{3} [-+]?\d[\d., ]*",
 }
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|unnamed)($|[\W_]))|[a-z]I[dD]$")
+
+
+def _style(text: str) -> str | None:
+    """Say how a number is spelt, if that may be all that tells two categories apart.
+
+    >>> _style("1"), _style("1.0"), _style("01"), _style("1.10"), _style("1.5"), _style("1e+06")
+    ('integer', 'float', 'code', 'code', None, None)
+    """
+    short = shortest(text)
+    if short is None or "e+" in text or "e-" in text:
+        return None
+    if text == f"{short}.0":
+        return "float"
+    if text != short:
+        return "code"
+    return None if "." in text else "integer"
 
 
 class Tally:
@@ -40,6 +66,7 @@ class Tally:
         self.first_word: Cell | None = None
         self.first_gap: Cell | None = None
         self.texts: Counter[str] = Counter()  # of the cells that are not numbers
+        self.gap_spellings: set[str] = set()
         self._missing = options.missing
         self._count = taught is None and options.prepare != "hashed"  # all the categories
         self._categories = set(taught.categories or ()) if taught else set()
@@ -47,20 +74,29 @@ class Tally:
         self._sample: list[str] = []
         self._values: set[float] = set()  # until there are more than FEW
         self._is_endless = False  # past the limit on categories, with hardly a value repeated
+        self._days: set[float] = set()  # of the dates, until there are more than FEW_DATES
+        self._clock: str | None = None  # of the first date
+        self._first_non_date: Cell | None = None  # the first word that is no date on that clock
+        self._styles: set[str] = set()  # of the categories that are numbers
 
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         """Take in a batch of cells."""
         self._sample += [clean(cell) for cell in cells[: SAMPLE - len(self._sample)]]
-        values = None if self._missing or self._categories else plain_numbers(cells)
+        taught = self.notation.taught
+        may_be_plain = not (self._missing or self._categories or taught.dates)
+        values = plain_numbers(cells) if may_be_plain else None
         if values is not None and not (np.abs(values) > LARGEST).any():
             self._add_plain(values, cells, lines)
             return
         for cell, count in tabulate(cells, lines):
-            if not self._categories:
+            if taught.dates:
+                self._add_taught_date(cell, count)
+            elif not self._categories:
                 self._add_cell(cell, count)
-            elif category(cell.text) not in self._categories:
-                self.n_words += count
-                self.first_word = self.first_word or cell
+            elif category(cell.text, taught.by_value) not in self._categories:
+                self._add_word(cell, count)
+                if cell.text in LOST_BY_PANDAS and "" in self._categories:
+                    self.first_gap = self.first_gap or cell
 
     def _add_plain(self, values: Array, cells: Sequence[str], lines: Sequence[int]) -> None:
         """Do what ``_add_cell`` would, visiting only the cells that can still tell something."""
@@ -91,18 +127,67 @@ class Tally:
             if len(self._values) <= FEW:
                 self._values.add(value)
             return
-        if is_declared_gap or cell.text.lower() in MISSING:
-            self.n_gaps += count
-            self.first_gap = self.first_gap or cell
+        if self._is_gap(cell):
+            self._add_gap(cell, count)
         else:
-            self.n_words += count
-            self.first_word = self.first_word or cell
-        if len(self.texts) == MAX_CATEGORIES and self.n_words < 1.1 * MAX_CATEGORIES:
+            self._add_word(cell, count)
+            self._look_for_date(cell)
+        hardly_recurs = self.n_words < 1.1 * MAX_CATEGORIES
+        if len(self.texts) == MAX_CATEGORIES and (hardly_recurs or self._holds_dates()):
             self._is_endless = True
         if not self._is_endless and (self._count or len(self.texts) <= FEW):
-            self.count_category(cell, count)
+            self._count_category(cell, count)
 
-    def count_category(self, cell: Cell, count: int) -> None:
+    def _is_gap(self, cell: Cell) -> bool:
+        return cell.text.lower() in MISSING or is_declared(cell.text, self._missing)
+
+    def _add_gap(self, cell: Cell, count: int) -> None:
+        self.n_gaps += count
+        self.first_gap = self.first_gap or cell
+        self.gap_spellings.add(cell.text)
+
+    def _add_word(self, cell: Cell, count: int) -> None:
+        self.n_words += count
+        self.first_word = self.first_word or cell
+
+    def _add_taught_date(self, cell: Cell, count: int) -> None:
+        date = read_date(cell.text)
+        if self._is_gap(cell):
+            self._add_gap(cell, count)
+        elif date is None or date[1] != self.notation.dates:
+            self._add_word(cell, count)
+
+    def _look_for_date(self, word: Cell) -> None:
+        if self._first_non_date:
+            return
+        date = read_date(word.text)
+        if date is None or self._clock not in (None, date[1]):
+            self._first_non_date = word
+            return
+        days, self._clock = date
+        if len(self._days) <= FEW_DATES:
+            self._days.add(days)
+
+    def _holds_dates(self) -> bool:
+        """Tell whether every value is a date, and they are too many to be names of groups."""
+        are_many = len(self._days) > min(FEW_DATES, self.n_words / 2)
+        return are_many and not self._first_non_date and not self.n_numbers
+
+    def recount(self, cells: Sequence[str], lines: Sequence[int]) -> None:
+        """Take in a batch again, now that its numbers are known to be categories."""
+        for cell, count in tabulate(cells, lines):
+            if style := _style(cell.text):
+                self._styles.add(style)
+            if self._count:
+                self._count_category(cell, count)
+
+    @property
+    def is_by_value(self) -> bool:
+        """Whether some categories are numbers, and their spelling adds nothing to their value."""
+        is_uniform = len(self._styles) <= 1 and "code" not in self._styles
+        return self.n_numbers > 0 and is_uniform
+
+    def _count_category(self, cell: Cell, count: int) -> None:
         self.texts[category(cell.text)] += count
         if len(self.texts) > MAX_CATEGORIES:
             problem = f"{self._column} has more than the limit of {MAX_CATEGORIES:,} categories."
@@ -113,6 +198,9 @@ class Tally:
         word = self.first_word
         if word is None:
             return "number" if self.n_numbers else "ignored"
+        if self._holds_dates():
+            self.notation.dates = self._clock
+            return "number"
         if self._is_endless:
             problem = f"{self._column} is left out: hardly any of its many values recurs."
             account.warn(problem, "Confirm with {drop} that it is an identifier or free text.")
@@ -125,19 +213,36 @@ class Tally:
                 raise self._not_a_number(word, "read the column as categories with {text}.")
             problem = f"{self._column} mixes numbers, such as {figure}, and text, such as {word}."
             account.warn(problem, "It is read as categories. Confirm with {text} or use {missing}.")
+        elif self._clock and (odd := self._first_non_date):
+            dates = CLOCKS[self._clock]
+            problem = f"{self._column} is read as categories: it has {dates}, but also {odd}."
+            account.warn(problem, "Correct the cell, use {missing}, or confirm with {text}.")
         elif quantity := self._quantity_in_words():
             problem = f"{self._column} is read as categories, but seems to hold {quantity}: {word}."
-            account.warn(problem, "Convert it to numbers, use {drop}, or confirm with {text}.")
+            remedy = "Convert it to numbers, use {drop}, or confirm with {text}."
+            if quantity == "dates" and not self._clock:
+                remedy = "Write them as 2024-01-31, use {drop}, or confirm with {text}."
+            account.warn(problem, remedy)
         return "text"
 
     def check_as_taught(self) -> None:
         """Refuse a word among numbers."""
-        if self.first_word and not self._categories:
-            raise self._not_a_number(self.first_word, "empty it.")
+        word = self.first_word
+        if word is None or self._categories:
+            return
+        if clock := self.notation.dates:
+            example = "2024-01-31T09:30Z" if clock == "utc" else "2024-01-31 or 2024-01-31 09:30"
+            problem = f"{self._column} holds {CLOCKS[clock]}, but here it has {quote(word.text)}."
+            remedy = f"Write a date such as {example}, or declare that text with {{missing}}."
+            raise TableError(word.line, problem, remedy)
+        raise self._not_a_number(word, "empty it.")
 
     def tell_of_new_categories(self, account: Account, n_rows: int) -> None:
         if not self.first_word:
             return
+        if self.first_gap:
+            problem = f"{self._column} has {self.first_gap}, but the model knows only empty gaps."
+            account.warn(problem, "If pandas turned that text into gaps before, empty it here too.")
         is_most = 2 * self.n_words > n_rows
         (account.warnings if is_most else account.notes).append(
             f"{self._column} has a category that the model does not know in "
@@ -146,7 +251,9 @@ class Tally:
 
     def commonest(self, account: Account) -> list[str]:
         """Return the categories that get a feature each."""
-        counts = self.texts
+        counts: Counter[str] = Counter()
+        for text, count in self.texts.items():
+            counts[category(text, self.is_by_value)] += count
         if len(counts) > KEPT_CATEGORIES:
             ranked = sorted(counts, key=lambda value: (-counts[value], value))[:KEPT_CATEGORIES]
             kept = sorted(value for value in ranked if counts[value] > 1)
