@@ -44,6 +44,12 @@ BIAS, BIAS_LAG, ROUNDS, MASS, PULLED, SHIFTED = range(6)
 COUNT, TOTAL, NORM, OWED_W, OWED_LAG = range(6, 16, 2)
 N_SCALARS = 16
 
+# A sparse row's gap is the row less the origin. Its ``products`` have a row for the gap and one
+# for the origin, and a column for each class sum and then one for the gap.
+OF_GAP = 0
+OF_ORIGIN = 1
+WITH_GAP = 2
+
 VARIANTS = ("hard", "I", "II")
 #: A loss below this is what rounding left of the last step on the same row, and earns no pull.
 ROUNDING = 1e-9
@@ -268,58 +274,77 @@ def learn_dense(
 
 
 @jit
-def _count_row(table: Array, s: Array, values: Array, indices: Array, k: int, share: float) -> None:
-    """Add a sparse row to the statistics of class k, leaving the weights as they are."""
-    total = s[TOTAL + k] + share
-    if abs(s[OWED_W + k]) * total > 1e3 * s[PULLED]:  # the debt would swamp the weights
-        _settle(table, s)
+def _place_origin(table: Array, s: Array, values: Array, indices: Array) -> None:
+    """Start the origin at the first row, and later keep it within the columns of each row."""
     if s[ROUNDS] == 0.0:
         for at in range(len(values)):
             table[np.uintp(indices[at]), ORIGIN] = values[at]
             s[SHIFTED] += values[at] != 0.0
-    elif s[SHIFTED] > 0.0:
-        shifted = 0
-        for at in range(len(values)):
-            shifted += table[np.uintp(indices[at]), ORIGIN] != 0.0
-        if shifted < s[SHIFTED]:
-            _release(table, s, indices)
-
-    owed_w = s[OWED_W + k]
-    owed_lag = s[OWED_LAG + k]
-    per_total = 1.0 / total
-    growth = 0.0
+        return
+    shifted = 0
     for at in range(len(values)):
-        j = np.uintp(indices[at])
-        added = share * (values[at] - table[j, ORIGIN])
-        growth += (added * per_total) * ((2.0 * table[j, SUM + k] + added) * per_total)
-        table[j, SUM + k] += added
-        table[j, W] -= owed_w * added
-        table[j, LAG] -= owed_lag * added
-    s[NORM + k] = s[NORM + k] * (s[TOTAL + k] * per_total) ** 2 + growth
-    s[COUNT + k] += 1.0
-    s[TOTAL + k] = total
+        shifted += table[np.uintp(indices[at]), ORIGIN] != 0.0
+    if shifted < s[SHIFTED]:
+        _release(table, s, indices)
 
 
 @jit
-def _owe_pull(
-    table: Array, s: Array, values: Array, indices: Array, pull: float, one: float
-) -> float:
-    """Pull the weights in O(nnz), and return the change in a sparse row's score."""
+def _centred_products(table: Array, values: Array, indices: Array, products: Array) -> None:
+    """Fill in ``products`` for a sparse row that has every column whose origin is not zero."""
+    gap_negative = gap_positive = gap_gap = 0.0
+    origin_negative = origin_positive = origin_gap = 0.0
+    for at in range(len(values)):
+        j = np.uintp(indices[at])
+        origin = table[j, ORIGIN]
+        gap = values[at] - origin
+        gap_negative += gap * table[j, SUM]
+        gap_positive += gap * table[j, SUM + 1]
+        gap_gap += gap * gap
+        origin_negative += origin * table[j, SUM]
+        origin_positive += origin * table[j, SUM + 1]
+        origin_gap += origin * gap
+    _fill(products[OF_GAP], gap_negative, gap_positive, gap_gap)
+    _fill(products[OF_ORIGIN], origin_negative, origin_positive, origin_gap)
+
+
+@jit
+def _fill(products: Array, with_negative: float, with_positive: float, with_gap: float) -> None:
+    products[0] = with_negative
+    products[1] = with_positive
+    products[WITH_GAP] = with_gap
+
+
+@jit
+def _count_row(s: Array, products: Array, k: int, share: float) -> None:
+    """Bring the scalars and the products to what they will be once class k's sum has the row."""
+    total = s[TOTAL + k] + share
+    old_part = s[TOTAL + k] / total
+    new_part = share / total
+    with_mean = products[OF_GAP, k] / s[TOTAL + k] if s[TOTAL + k] > 0.0 else 0.0
+    growth = 2.0 * old_part * with_mean + new_part * products[OF_GAP, WITH_GAP]
+    s[NORM + k] = old_part**2 * s[NORM + k] + new_part * growth
+    s[COUNT + k] += 1.0
+    s[TOTAL + k] = total
+    products[OF_GAP, k] += share * products[OF_GAP, WITH_GAP]
+    products[OF_ORIGIN, k] += share * products[OF_ORIGIN, WITH_GAP]
+
+
+@jit
+def _owe_pull(s: Array, products: Array, pull: float, one: float) -> float:
+    """Pull the weights in constant time, and return the change in the row's score."""
     negative = 1.0 / s[TOTAL]
     positive = 1.0 / s[TOTAL + 1]
-    p_score = p_bias = 0.5 * one * (s[NORM] - s[NORM + 1])
-    for at in range(len(values)):  # the row has every column whose origin is not zero
-        j = np.uintp(indices[at])
-        p = positive * table[j, SUM + 1] - negative * table[j, SUM]
-        p_score += p * (values[at] - one * table[j, ORIGIN])
-        p_bias -= p * one * table[j, ORIGIN]
+    p_gap = positive * products[OF_GAP, 1] - negative * products[OF_GAP, 0]
+    p_origin = positive * products[OF_ORIGIN, 1] - negative * products[OF_ORIGIN, 0]
+    middle = 0.5 * one * (s[NORM + 1] - s[NORM])
+    p_bias = -middle - one * p_origin
     for k, multiple in ((0, -pull * negative), (1, pull * positive)):
         s[OWED_W + k] += multiple
         s[OWED_LAG + k] += s[MASS] * multiple
     s[BIAS] += pull * p_bias
     s[BIAS_LAG] += s[MASS] * pull * p_bias
     s[PULLED] += pull
-    return pull * p_score
+    return pull * (p_gap - middle + (1.0 - one) * p_origin)
 
 
 @jit
@@ -339,31 +364,36 @@ def learn_sparse(
     average: bool,
     frozen: bool,
 ) -> None:
-    """Learn CSR rows as :func:`learn_dense` would, in O(nnz). Not for ``"qlda"``."""
+    """Learn CSR rows as :func:`learn_dense` would, in O(nnz). Not for ``"qlda"``.
+
+    A row's entries are visited twice: once for the inner products, and once for every change.
+    """
     means = tables.shape[2] > SUM
+    counting = means and not frozen
+    products = np.zeros((2, 3))
     for problem in range(len(tables)):
         table = tables[problem]
         s = scalars[problem]
         start = np.uintp(table.ctypes.data)
         stride = np.uintp(table.strides[0])
+        reach = np.uintp(table.itemsize * min(table.shape[1], ORIGIN) - 1)  # the last byte needed
         last = len(data) - 1
         for i in range(len(weights)):
             values = data[indptr[i] : indptr[i + 1]]
             indices = all_indices[indptr[i] : indptr[i + 1]]
             f = s[BIAS]
             behind = s[BIAS_LAG]
-            squared_norm = one
-            negative = positive = 0.0
+            squares = negative = positive = 0.0
             ahead = indptr[i] + AHEAD
             for at in range(len(values)):
                 j = np.uintp(indices[at])
                 x = values[at]
-                coming = start + stride * np.uintp(all_indices[min(ahead + at, last)])
-                for address in coming, coming + stride - np.uintp(1):  # it may span two cache lines
+                coming = start + stride * np.uintp(all_indices[np.uintp(min(ahead + at, last))])
+                for address in coming, coming + reach:  # they may be in two cache lines
                     _prefetch(address)  # type: ignore[call-arg]  # numba supplies the context
                 f += table[j, W] * x
                 behind += table[j, LAG] * x
-                squared_norm += x * x
+                squares += x * x
                 if means:
                     negative += table[j, SUM] * x
                     positive += table[j, SUM + 1] * x
@@ -374,21 +404,46 @@ def learn_sparse(
             if weights[i] == 0.0:
                 continue
             y = float(signs[i, problem])
+            k = int(y > 0.0)
             share = _share(weights[i])
 
-            if means and not frozen:
-                _count_row(table, s, values, indices, int(y > 0.0), share)
+            if counting and (s[ROUNDS] == 0.0 or s[SHIFTED] > 0.0):
+                _place_origin(table, s, values, indices)
+                _centred_products(table, values, indices, products)  # the sums may have moved
+            elif s[SHIFTED] > 0.0:
+                _centred_products(table, values, indices, products)
+            else:
+                _fill(products[OF_GAP], negative, positive, squares)
+                _fill(products[OF_ORIGIN], 0.0, 0.0, 0.0)
+            if counting:
+                _count_row(s, products, k, share)
+                if abs(s[OWED_W + k]) * s[TOTAL + k] > 1e3 * s[PULLED]:
+                    _settle(table, s)  # the debt would swamp the weights
+            owed_w = s[OWED_W + k]  # earlier pulls must not act on this row's part of the sum
+            owed_lag = s[OWED_LAG + k]
             if pull > 0.0 and 1.0 - y * f > ROUNDING and min(s[COUNT], s[COUNT + 1]) > 0.0:
-                f += _owe_pull(table, s, values, indices, pull, one)
-            step = y * _step_length(1.0 - y * f, squared_norm, C * weights[i], variant)
-            if step != 0.0:
+                f += _owe_pull(s, products, pull, one)
+            step = y * _step_length(1.0 - y * f, squares + one, C * weights[i], variant)
+
+            if counting:
+                shifted = s[SHIFTED] > 0.0
+                own_sum = np.uintp(SUM + k)
+                for at in range(len(values)):
+                    j = np.uintp(indices[at])
+                    x = values[at]
+                    added = share * (x - table[j, ORIGIN] if shifted else x)
+                    change = step * x
+                    table[j, own_sum] += added
+                    table[j, W] += change - owed_w * added
+                    table[j, LAG] += mass * change - owed_lag * added
+            elif step != 0.0:
                 for at in range(len(values)):
                     j = np.uintp(indices[at])
                     change = step * values[at]
                     table[j, W] += change
                     table[j, LAG] += mass * change
-                s[BIAS] += step * one
-                s[BIAS_LAG] += mass * step * one
+            s[BIAS] += step * one
+            s[BIAS_LAG] += mass * step * one
             s[ROUNDS] += 1.0
             s[MASS] += share * s[ROUNDS]
 

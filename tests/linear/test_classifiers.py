@@ -160,6 +160,7 @@ def test_rounding_does_not_decide_whether_a_repeated_row_pulls():
     )
 
 
+@pytest.mark.filterwarnings("ignore:The rows are sorted")
 @pytest.mark.parametrize("order", ["shuffled", "sorted"])
 def test_sparse_form_stays_accurate_on_a_long_stream(order):
     X, y = thin_stream(500_000, d=8)
