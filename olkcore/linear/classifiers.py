@@ -174,6 +174,50 @@ class PAClassifier(_PassiveAggressive):
     scikit-learn and river leave it out, so they agree with this class only when
     ``fit_intercept=False``.
 
+    **Coming from scikit-learn.** Its ``PassiveAggressiveClassifier`` is deprecated since
+    version 1.8, and is to be removed in 1.10. These two give the same weights::
+
+        PassiveAggressiveClassifier(C=0.1, max_iter=5, tol=None, shuffle=False, fit_intercept=False)
+        PAClassifier(C=0.1, n_passes=5, fit_intercept=False)
+
+    .. list-table::
+        :header-rows: 1
+        :widths: 1 3
+
+        * - Their argument
+          - Its counterpart
+        * - ``C``
+          - ``C``. For ``C=np.inf`` use ``variant="hard"``.
+        * - ``loss``
+          - ``"hinge"`` is ``variant="I"``, and ``"squared_hinge"`` is ``variant="II"``.
+        * - ``max_iter``
+          - ``n_passes``. Every pass is made, and the default is 1, not 1,000.
+        * - ``fit_intercept``
+          - ``fit_intercept``, with another step: ours is theirs on rows with a column of ones
+            and ``fit_intercept=False``. Theirs moves the intercept a hundredth as far on sparse
+            rows.
+        * - ``class_weight``
+          - ``class_weight``, but a weight multiplies :math:`C`, where theirs multiplies the
+            step. For ``"balanced"``, give ``fit`` a ``sample_weight`` from
+            ``compute_sample_weight("balanced", y)``.
+        * - ``average``
+          - ``average``, but round :math:`t` counts :math:`t` times, where theirs counts rounds
+            equally. It cannot be a number of rounds to skip.
+        * - ``shuffle``, ``random_state``
+          - Absent: rows are learnt in the order given. Theirs shuffles by default, so call
+            ``partial_fit(*sklearn.utils.shuffle(X, y))`` for each pass.
+        * - ``warm_start``
+          - Absent. ``partial_fit`` continues, and ``fit`` starts afresh.
+        * - ``tol``, ``n_iter_no_change``, ``early_stopping``, ``validation_fraction``
+          - Absent. To stop early, score held-out rows between calls of ``partial_fit``.
+        * - ``n_jobs``, ``verbose``
+          - Absent. Neither changes the weights.
+
+    ``PassiveAggressiveRegressor`` has no counterpart here. Nor have ``coef_init``,
+    ``intercept_init``, ``n_iter_``, ``t_``, ``sparsify`` and ``densify``. scikit-learn keeps the
+    same algorithms as ``SGDClassifier`` and ``SGDRegressor``, with ``penalty=None``, ``eta0=C``
+    and ``learning_rate="pa1"`` or ``"pa2"``; the regressor needs ``loss="epsilon_insensitive"``.
+
     References
     ----------
     Crammer, Dekel, Keshet, Shalev-Shwartz and Singer (2006). Online passive-aggressive
