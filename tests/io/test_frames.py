@@ -154,6 +154,7 @@ def test_categories_are_found_by_their_value(read):
     [
         ("x,y\nAyr,u\nNA,v\n", "raw", "'x' has gaps, the first in row 1.*'NA'"),
         ("x,y\nAyr,u\nNA,v\n", "hashed", "'x' has gaps, the first in row 1.*'NA'"),
+        ("x,y\n12345678901234567,u\n,v\n", "raw", "'x' has codes too long"),
         ("x,y\n01,u\n02,v\n", "hashed", "'x' is hashed as it is spelt.*dtype=str"),
     ],
 )
@@ -164,6 +165,12 @@ def test_what_pandas_lost_is_told(text, prepare, message, read):
     with warnings.catch_warnings(action="error"):
         whole = from_csv(text, dtype=str, keep_default_na=False)
         assert_same(read_table(whole, like=first.encoding), first)
+
+
+def test_a_gap_is_told_from_the_first_file_s_own_sign_for_one(read):
+    text = "x,y\nAyr,u\n?,v\n"
+    with pytest.warns(UserWarning, match=r"'x' has gaps.* '\?' is another category"):
+        read_table(from_csv(text, na_values="?"), like=read(text).encoding)
 
 
 def test_a_file_s_na_is_told_from_the_gaps_of_its_frame(read):

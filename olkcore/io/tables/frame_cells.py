@@ -10,7 +10,7 @@ import numpy as np
 from olkcore._base.wording import listed, quote
 from olkcore.io.numerals import shortest
 from olkcore.io.tables.account import Account, FrameRow, TableError
-from olkcore.io.tables.cells import LOST_BY_PANDAS
+from olkcore.io.tables.cells import LOST_BY_PANDAS, may_be_gap
 from olkcore.io.tables.dates import read_date
 from olkcore.io.tables.encoding import Column
 
@@ -37,9 +37,11 @@ class FrameColumn:
         self.has_floats = kind == "f" or any(issubclass(t, float | np.floating) for t in types)
         self._has_dates = kind == "M" or any(issubclass(t, datetime.date) for t in types)
         self._were_integers = False  # before a gap made floats of them
+        self.has_lost_digits = False
         if kind == "f" and self._gaps.any():
             numbers = present.to_numpy(dtype=float)
             self._were_integers = bool((numbers == numbers.round()).all())
+            self.has_lost_digits = self._were_integers and bool((abs(numbers) > 2**53).any())
         if kind in "mM":  # the whole column decides whether the time of day is written
             values = values.astype(str)
         self._values = values
@@ -60,7 +62,11 @@ class FrameColumn:
 
     def match(self, taught: Column, account: Account) -> None:
         """Make up for what pandas has lost of a column of categories, or else tell of it."""
-        lost = sorted(LOST_BY_PANDAS.intersection(taught.categories or ()))
+        lost = list(filter(may_be_gap, taught.categories or ()))
+        if "" in (
+            taught.categories or ()
+        ):  # the model knows gaps, so only pandas' own are in doubt
+            lost = [text for text in lost if text in LOST_BY_PANDAS]
         if lost:
             self.tell_of_gaps(account, lost)
         if not self._has_dates and (taught.by_value or not self.has_numbers):
@@ -85,6 +91,10 @@ class FrameColumn:
         )
         remedy = "Keep such text with read_csv(keep_default_na=False), or confirm with fillna('')."
         account.warn(problem, remedy)
+
+    def tell_of_lost_digits(self, account: Account) -> None:
+        problem = f"{self._column} has codes too long for the floats that a gap has made of them."
+        account.warn(problem, _READ_AS_TEXT)
 
     def _respell(self, categories: list[str]) -> None:
         """Find the category that has each number's or date's value."""

@@ -106,7 +106,11 @@ class FrameReader(DelimitedReader):
         settle(list(notations.values()), self._options.decimal, ",", False, self.account)
 
     def _write_account(self) -> None:
-        gappy = [j for j in self._places if j not in self._numeric and self._columns[j].has_gaps]
+        texts = [j for j in self._places if j not in self._numeric]
+        for j in texts:
+            if self._columns[j].has_lost_digits:
+                self._columns[j].tell_of_lost_digits(self.account)
+        gappy = [j for j in texts if self._columns[j].has_gaps]
         if gappy:
             names = listed(self.names[j] for j in gappy)
             self.account.notes.append(f"Gaps in text are read as empty cells, not 'NA': {names}.")

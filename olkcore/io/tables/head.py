@@ -127,7 +127,8 @@ class Head:
         numeric = self._taught_numbers(len(cells))
         if numeric is None:
             return self._options.header is False and len(cells) > 1
-        return not numeric or not all(map(is_word, _pick(cells, numeric)))
+        picked = _pick(cells, numeric)
+        return any(map(is_number, picked)) or not any(map(is_word, picked))
 
     def _uncomment_header(self) -> None:
         """Take NumPy's "# " off the last comment above a table of numbers, if it has the names."""

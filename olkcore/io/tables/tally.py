@@ -11,12 +11,12 @@ from olkcore._base.wording import counted, listed, quote
 from olkcore.io.numerals import number, plain_numbers, shortest, split_unit
 from olkcore.io.tables.account import Account, TableError
 from olkcore.io.tables.cells import (
-    LOST_BY_PANDAS,
     MISSING,
     Cell,
     category,
     clean,
     is_declared,
+    may_be_gap,
     tabulate,
 )
 from olkcore.io.tables.dates import CLOCKS, read_date
@@ -95,7 +95,7 @@ class Tally:
                 self._add_cell(cell, count)
             elif category(cell.text, taught.by_value) not in self._categories:
                 self._add_word(cell, count)
-                if cell.text in LOST_BY_PANDAS and "" in self._categories:
+                if "" in self._categories and may_be_gap(cell.text):
                     self.first_gap = self.first_gap or cell
 
     def _add_plain(self, values: Array, cells: Sequence[str], lines: Sequence[int]) -> None:
