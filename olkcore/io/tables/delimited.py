@@ -225,7 +225,9 @@ class DelimitedReader(Reader):
         if amounts := [tally.name for tally in numeric if tally.notation.unit]:
             notes.append(f"Money and percentages are read as numbers in {listed(amounts)}.")
         if dates := [tally.name for tally in numeric if tally.notation.dates]:
-            notes.append(f"Dates are read as days since 1970 in {listed(dates)}.")
+            reading = f"Dates are read as days since 1970 in {listed(dates)}."
+            caution = "A trend in them may mislead on later dates: compare with {drop}."
+            notes.append(self.account.words(reading, "" if self._like else caution))
         unused = sorted(set(range(layout.used)) - {self.label, *self._places})
         if unused:
             why = "Not used by the model" if self._like else "Dropped, empty or naming the rows"

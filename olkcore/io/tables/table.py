@@ -111,7 +111,8 @@ def read_table(
     Notes
     -----
     A column of dates such as ``2024-01-31`` or ``2024-01-31T09:30Z`` becomes the days since 1970,
-    unless it has at most five different dates and they recur.
+    unless it has at most five different dates and they recur. A model carries a trend in them
+    on to later dates, where it may not hold.
 
     In a data frame, NaN, None, NaT and NA are empty cells. An index is a column if it has a name.
     Names are taken as text, so ``target=0`` is the column called 0; ``header=False`` ignores them.

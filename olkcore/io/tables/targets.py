@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from olkcore._base.checks import Array
+from olkcore._base.order import looks_sorted
 from olkcore._base.wording import listed, quote
 from olkcore.io.numerals import is_number, number, whole_number
 from olkcore.io.tables.account import Account, TableError
@@ -147,13 +148,7 @@ class Target:
 
     def is_sorted(self) -> bool:
         """Tell whether the label changes far less often than it would in shuffled rows."""
-        n_rows = self.counts.total()
-        n_classes = len(self.counts)
-        if n_classes < 2:
-            return False
-        expected = n_rows - sum(count**2 for count in self.counts.values()) / n_rows
-        is_grouped = self._n_changes < n_classes and expected >= 3 * n_classes
-        return is_grouped or self._n_changes < expected / 20
+        return looks_sorted(self.counts.values(), self._n_changes)
 
     def convert(self, cells: Sequence[str]) -> Array:
         """Return the labels as a model takes them."""
