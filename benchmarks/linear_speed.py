@@ -117,9 +117,9 @@ def main() -> None:
     write_table(
         "linear_speed_targets",
         [
-            against(one_pass, dense, THEIRS, 1.5),
+            against(one_pass, dense, THEIRS, 2),
             against(one_pass, dense, "river PA-I", 100),
-            against("PAm, sparse, d = 10⁶, 50 non-zeros a row", thin, THEIRS, 0.33),
+            against("PAm, sparse, d = 10⁶, 50 non-zeros a row", thin, THEIRS, 1.2),
             longer,
         ],
     )

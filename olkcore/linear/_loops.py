@@ -53,7 +53,7 @@ WITH_GAP = 2
 VARIANTS = ("hard", "I", "II")
 #: A loss below this is what rounding left of the last step on the same row, and earns no pull.
 ROUNDING = 1e-9
-#: A wide table outgrows the cache, so the sparse loop asks for its rows this many entries early.
+#: Dense rows and wide tables outgrow the cache, so the loops ask for them this many entries early.
 AHEAD = 128
 
 
@@ -192,10 +192,11 @@ def learn_dense(
 ) -> None:
     """Learn dense rows. ``one`` is the constant feature: 1 with an intercept, 0 without."""
     n_problems, d, width = tables.shape
-    columns = np.empty((width + 1, d))  # a table transposed, so that the loops vectorise
+    room = d + -d % 4  # so that every row of ``columns`` starts on a vector's boundary
+    columns = np.empty((width + 1, room))  # a table transposed, so that the loops vectorise
     w = columns[W]
     lag = columns[LAG]
-    p = columns[width]
+    p = columns[width, :d]
     for problem in range(n_problems):
         table = tables[problem]
         s = scalars[problem]
@@ -206,6 +207,8 @@ def learn_dense(
                 columns[column, j] = table[j, column]
 
         for i in range(len(X)):
+            for entry in range(i * d + AHEAD, (i + 1) * d + AHEAD, 8):  # 8 fill a cache line
+                _prefetch(X.ctypes.data + np.uintp(8 * entry))  # type: ignore[call-arg]
             f = s[BIAS]
             behind = s[BIAS_LAG]
             squared_norm = one
