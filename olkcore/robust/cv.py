@@ -1,7 +1,9 @@
 """Cross-validation along the outlier path."""
 
+import math
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -20,9 +22,14 @@ from olkcore.robust.svc import BaseRobustSVC, RobustSVC, walk
 THRESHOLDS = (-np.inf, -2.0, -1.5, -1.0, -0.75, -0.5, -0.25, 0.0)
 #: Above this many rows, the folds are solved only as accurately as a comparison needs.
 ROUGH_ROWS = 500
+#: How accurately that is, as ``enough`` in :func:`walk`: for a whole grid, and for a race.
+ENOUGH_IN_GRID = 1e-3
+ENOUGH_IN_RACE = 1e-2
 
 #: How often each row is learnt, and the numbers of the rows held out.
 Fold = tuple[Array, Array]
+#: For each C, its scores: a row for each fold and a column for each threshold.
+Tables = dict[float, Array]
 
 
 def stratified_folds(codes: Array, n_folds: int, random_state: Any = None) -> list[Fold]:
@@ -44,14 +51,17 @@ def cross_validate(
     folds: list[Fold],
     measure: Callable[[list[Descent], Array], Any],
     n_jobs: int | None = None,
+    enough: float = ENOUGH_IN_GRID,
 ) -> list[list[list[Any]]]:
     """Return ``measure(solutions, held_out)`` for each fold, each C and each threshold."""
+    if len(data.codes) <= ROUGH_ROWS:
+        enough = 0.0
 
     def follow(fold: Fold, costs: Array) -> tuple[list[Any], bool]:
         counts, held_out = fold
         results = []
         converged = True
-        for found in walk(data, counts * costs, 0.0, thresholds, rough=len(costs) > ROUGH_ROWS):
+        for found in walk(data, counts * costs, 0.0, thresholds, enough):
             results.append(measure(found, held_out))
             converged &= all(one.converged for one in found)
         return results, converged
@@ -66,6 +76,29 @@ def cross_validate(
     return [measured[i : i + len(Cs)] for i in range(0, len(measured), len(Cs))]
 
 
+def race(score: Callable[[list[float], list[Fold]], Tables], folds: list[Fold]) -> Tables:
+    """Return the table of the best C, having spent few folds on the others: ``Cs="auto"``."""
+    first = math.ceil(len(folds) / 5)
+    second = math.ceil(3 * len(folds) / 5)
+    tables = score([1.0], folds[:first])
+    for outwards in (0.1, 0.01), (10.0, 100.0):
+        for C in outwards:
+            tables |= score([C], folds[:first])
+            if _merit(tables[C]) < max(map(_merit, tables.values())):
+                break
+    for n_leaders, more_folds in (2, folds[first:second]), (1, folds[second:]):
+        ranked = sorted(tables, key=lambda C: (-_merit(tables[C]), abs(math.log10(C))))
+        more = score(ranked[:n_leaders], more_folds)
+        tables = {C: np.vstack([tables[C], more[C]]) for C in more}
+    return tables
+
+
+def _merit(table: Array) -> float:
+    """Return the mean score of the best threshold, or minus infinity if none has a score."""
+    means = np.ma.masked_invalid(table).mean(axis=0)
+    return float(means.filled(-np.inf).max().round(12))
+
+
 def held_out_scores(found: list[Descent], rows: Array) -> Array:
     """Return the scores of some rows, shaped as ``decision_function`` shapes them."""
     return squeeze(np.column_stack([one.programme.scores[rows] for one in found]))
@@ -74,15 +107,18 @@ def held_out_scores(found: list[Descent], rows: Array) -> Array:
 class RobustSVCCV(BaseRobustSVC):
     """A robust SVM that chooses C and s by cross-validation. Use it in place of ``SVC()``.
 
-    For each fold and each C it fits the plain SVM and then raises ``s`` through -2, -1.5, -1,
+    For a fold and a value of C, it fits the plain SVM and then raises ``s`` through -2, -1.5, -1,
     -0.75, -0.5, -0.25 and 0, with ``theta=0``, starting each fit from the last. The best pair is
     refitted on all the rows along the same path. The plain SVM is always a candidate and wins
     ties; after that, the C nearest to 1 does. One kernel matrix serves every fit.
 
     Parameters
     ----------
-    Cs : int or sequence of float
+    Cs : "auto", int or sequence of float
         The values of C, or how many to space geometrically from 0.01 to 100. One means C = 1.
+        Each is tried on every fold. ``"auto"`` takes about a third of the time of ``Cs=5``, by
+        racing those five values. The first fifth of the folds tries C = 1, and goes outwards
+        until the score falls. The best two go on to three fifths, and the better one to the end.
     cv : int, splitter or iterable of (train, test) pairs
         An integer means that many stratified folds, or fewer if no class is that large.
     scoring : str or callable, optional
@@ -99,7 +135,8 @@ class RobustSVCCV(BaseRobustSVC):
     s_ : float
         The chosen values. ``s_`` is ``-inf`` if the plain SVM won.
     cv_results_ : dict of ndarray
-        ``"C"``, ``"s"``, ``"mean_test_score"`` and ``"std_test_score"`` for every candidate.
+        ``"C"``, ``"s"``, ``"mean_test_score"`` and ``"std_test_score"`` for every candidate that
+        was tried on every fold. With ``Cs="auto"`` these are the values of ``s`` at ``C_``.
     outliers_ : ndarray of shape (n_outliers,)
         The numbers of the training rows that the final model set aside. The other attributes of
         :class:`RobustSVC` are here too.
@@ -115,7 +152,7 @@ class RobustSVCCV(BaseRobustSVC):
 
     def __init__(
         self,
-        Cs: Any = 5,
+        Cs: Any = "auto",
         *,
         cv: Any = 5,
         scoring: Any = None,
@@ -159,14 +196,24 @@ class RobustSVCCV(BaseRobustSVC):
         data = TrainingSet(self, X, y, sample_weight)
         measure = self._measure(data, weighted=sample_weight is not None)
         folds = self._folds(data, y)
-        results = cross_validate(data, Cs, THRESHOLDS, folds, measure, self.n_jobs)
+
+        def score(Cs: list[float], folds: list[Fold], enough: float) -> Tables:
+            results = cross_validate(data, Cs, THRESHOLDS, folds, measure, self.n_jobs, enough)
+            by_fold = np.array(results, dtype=float).reshape(-1, len(Cs), len(THRESHOLDS))
+            return {C: by_fold[:, place] for place, C in enumerate(Cs)}
+
+        if Cs is None:
+            tables = race(partial(score, enough=ENOUGH_IN_RACE), folds)
+            Cs = list(tables)
+        else:
+            tables = score(Cs, folds, ENOUGH_IN_GRID)
         C, s = (grid.ravel() for grid in np.meshgrid(Cs, THRESHOLDS, indexing="ij"))
-        table = np.ma.masked_invalid(np.array(results, dtype=float).reshape(-1, len(C)))
+        table = np.ma.masked_invalid(np.hstack([tables[value] for value in Cs]))
         mean, spread = np.full((2, len(C)), np.nan)
         if table.count():
             mean = table.mean(axis=0).filled(np.nan)
             spread = table.std(axis=0).filled(np.nan)
-        elif results:
+        elif folds:
             raise ValueError(f"scoring={self.scoring!r} gave no finite score on any fold.")
         from_one = np.abs(np.log(C)).round(9)
         best = np.lexsort((from_one, s, -mean.round(12)))[0]  # the last key counts most
@@ -177,16 +224,18 @@ class RobustSVCCV(BaseRobustSVC):
         chosen = {"C_": float(C[best]), "s_": float(s[best]), "cv_results_": summary}
         return self._finish(X, data, found, 0.0, float(s[best]), **chosen)
 
-    def _check_search(self) -> list[float]:
-        """Check the parameters of the search, and return the values of C."""
+    def _check_search(self) -> list[float] | None:
+        """Check the parameters of the search, and return the values of C, or None for a race."""
         if isinstance(self.cv, Integral):
             check_number("cv", self.cv, 2, integer=True)
         if self.n_jobs is not None:
             check_number("n_jobs", self.n_jobs, integer=True)
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             raise ValueError(f"scoring must be one name or one callable, not {self.scoring!r}.")
+        if isinstance(self.Cs, str) and self.Cs == "auto":
+            return None
         if np.ndim(self.Cs) == 0:
-            check_number("Cs, unless a list,", self.Cs, 1, integer=True)
+            check_number("Cs, unless 'auto' or a list,", self.Cs, 1, integer=True)
             return np.logspace(-2, 2, self.Cs).tolist() if self.Cs > 1 else [1.0]
         if not len(self.Cs):
             raise ValueError("Cs is empty, but must hold at least one value of C.")

@@ -17,15 +17,17 @@ from olkcore.robust._training_set import KERNELS, TrainingSet, check_loss, score
 
 
 def walk(
-    data: TrainingSet, costs: Array, theta: float, thresholds: Sequence[float], rough: bool = False
+    data: TrainingSet, costs: Array, theta: float, thresholds: Sequence[float], enough: float = 0.0
 ) -> Iterator[list[Descent]]:
     """Yield a local minimum for each binary problem at each threshold s in turn.
 
     Where the kernel lets a row lie far out, a second descent starts from the SVM without the
-    farthest rows, and the lower objective wins. ``rough`` trades the certificate for speed.
+    farthest rows, and the lower objective wins.
+
+    A positive ``enough`` trades the certificate for speed: a descent ends once a step gains less
+    than that share of the objective, and a margin may be wrong by ten times as much.
     """
-    tol = max(data.tol, 1e-2) if rough else data.tol
-    enough = 1e-3 if rough else 0.0
+    tol = max(data.tol, 10 * enough)
     starts = [[Descent(data.K, y, costs, tol, data.max_iter, enough)] for y in data.signs]
     trim = data.unbounded and theta < 1
     for s in thresholds:
@@ -34,6 +36,9 @@ def walk(
             far = far_rows(data.K, costs)
             starts = [[svm, svm.without(far)] for (svm,) in starts]
         yield [lowest(pair, theta, s) for pair in starts]
+        for pair in starts:
+            if len(pair) == 2 and np.array_equal(pair[0].caps, pair[1].caps):
+                pair.pop()  # the two descents have met, and would not part again
 
 
 class BaseRobustSVC(ClassifierMixin, Estimator):

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import KFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -19,6 +19,7 @@ import olkcore
 from olkcore import RobustSVC, RobustSVCCV
 from olkcore.datasets import flip_labels, load_dataset, make_gaussians
 from olkcore.robust._solver import Programme
+from olkcore.robust.cv import race
 
 both = pytest.mark.parametrize("kind", [RobustSVC, RobustSVCCV])
 
@@ -110,6 +111,7 @@ def test_saving_and_loading(noisy, tmp_path, kind, options):
         (RobustSVC, {"max_iter": 0}, "max_iter"),
         (RobustSVC, {"class_weight": "even"}, "balanced"),
         (RobustSVC, {"class_weight": {1: 0, -1: 0}}, "nothing to learn"),
+        (RobustSVCCV, {"Cs": "all"}, "Cs, unless 'auto'"),
         (RobustSVCCV, {"Cs": []}, "empty"),
         (RobustSVCCV, {"Cs": [1, -1]}, r"Cs\[1\]"),
         (RobustSVCCV, {"cv": 1}, "cv"),
@@ -158,6 +160,52 @@ def test_the_first_candidates_are_scored_as_cross_val_score_would(noisy, scoring
 def test_the_plain_svm_wins_ties():
     model = RobustSVCCV().fit(*make_gaussians(100, distance=12, random_state=0))
     assert (model.C_, model.s_) == (1, -np.inf)
+
+
+@pytest.mark.parametrize(
+    ("peak", "tried"),
+    [(1, [1, 0.1, 10]), (0.01, [1, 0.1, 0.01, 10]), (100, [1, 0.1, 10, 100])],
+)
+def test_the_race_finds_the_best_C_and_spends_few_folds_on_the_rest(peak, tried):
+    visits = []
+
+    def score(Cs, folds):
+        visits.extend((C, fold) for C in Cs for fold in folds)
+        return {C: np.full((len(folds), 8), -abs(np.log(C / peak))) for C in Cs}
+
+    assert list(race(score, list(range(5)))) == [peak]
+    assert [C for C, fold in visits if fold == 0] == tried
+    assert [fold for C, fold in visits if peak == C] == [0, 1, 2, 3, 4]
+    assert len(visits) == len(tried) + 6
+
+
+def test_the_race_crosses_a_plateau():
+    """With such small features, every C below 100 predicts the larger class."""
+    X, y = make_gaussians(300, distance=6, positive=0.2, random_state=0)
+    model = RobustSVCCV(kernel="linear").fit(X / 100, y)
+    assert model.C_ == 100
+    assert model.score(X / 100, y) > 0.9
+
+
+@pytest.mark.parametrize("scoring", [None, "roc_auc"])
+@pytest.mark.parametrize("cv", [2, 5, KFold(11), ShuffleSplit(1, random_state=0)], ids=repr)
+def test_the_race_lists_what_the_whole_grid_gives_its_winner(noisy, cv, scoring):
+    X, y = noisy(150)
+    model = RobustSVCCV(cv=cv, scoring=scoring).fit(X, y)
+    grid = RobustSVCCV(5, cv=cv, scoring=scoring).fit(X, y).cv_results_
+    assert len(grid["C"]) == 40
+    for key, listed in model.cv_results_.items():
+        assert_allclose(listed, grid[key][np.isclose(grid["C"], model.C_)])
+    assert model.s_ == model.cv_results_["s"][model.cv_results_["mean_test_score"].argmax()]
+
+
+def test_a_rough_race_still_sets_aside_a_far_cluster():
+    X, y = make_gaussians(800, distance=4, random_state=0)
+    X[:60], y[:60] = X[:60] / 4 + [10, 4], -1
+    model = RobustSVCCV(kernel="linear").fit(X, y)
+    assert set(range(60)) <= set(model.outliers_)
+    assert model.certificate_["status"] == "certified"
+    assert model.score(X[60:], y[60:]) > SVC(kernel="linear").fit(X, y).score(X[60:], y[60:]) + 0.02
 
 
 def test_threads_change_nothing(noisy):
