@@ -6,7 +6,7 @@ import pytest
 
 from olkcore import PAClassifier, load, read_table, save
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*has gaps")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(has gaps|to hold dates|is hashed as)")
 
 
 @pytest.fixture
@@ -17,10 +17,10 @@ def frame(olk):
             "town": random.choice(["Ayr", "Köln", None], 80),
             "size": random.normal(size=80),
             "plan": random.choice([1, 2, np.nan], 80),
-            "joined": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.permutation(80), "D"),
+            "joined": random.choice(pd.date_range("2024-01-01", periods=8), 80),
         }
     )
-    frame["y"] = np.where(frame["joined"] > "2024-02-10", "new", "old")
+    frame["y"] = np.where(frame["joined"] > "2024-01-04", "new", "old")
     frame.to_csv("all.csv", index=False)
     return frame
 

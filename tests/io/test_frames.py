@@ -1,6 +1,5 @@
 """A data frame is read as its file is. pandas writes and reads the files."""
 
-import datetime
 import io
 import warnings
 from decimal import Decimal
@@ -76,7 +75,8 @@ def test_a_frame_is_read_as_the_file_that_it_writes(kind, has_gap, prepare, text
     assert_same(read_table(frame, "y", prepare=prepare, text=text), expected)
     assert_same(read_table(frame, like=expected.encoding), expected)
     assert_same(read_table(from_csv(written), "y", prepare=prepare, text=text), expected)
-    if not text or prepare != "hashed":
+    is_text = text or expected.encoding["columns"][0]["kind"] == "text"
+    if not is_text or prepare != "hashed":
         alone = read_table(frame.drop(columns="y")[:1], like=expected.encoding)
         assert_array_equal(alone.X, expected.X[:1])
         assert alone.y is None
@@ -187,7 +187,7 @@ def test_what_cannot_be_matched_is_refused(read):
     frame = from_csv(text, parse_dates=["x"], dayfirst=True)
     with pytest.raises(TableError, match="'x' holds dates, but the model has '01/02/2024'"):
         read_table(frame, like=read(text).encoding)
-    with pytest.raises(TableError, match=r"line 2: Column 'x' holds dates .*'31/01/2024'"):
+    with pytest.warns(UserWarning, match="does not know in 2 rows, such as '31/01/2024'"):
         read(text, like=read_table(frame).encoding)
 
 
@@ -232,6 +232,51 @@ def test_an_estimator_points_to_read_table(kind):
         PAClassifier().fit(pd.DataFrame({"x": COLUMNS[kind]}), Y)
 
 
-def test_a_date_object_is_the_days_since_1970():
-    frame = pd.DataFrame({"x": [datetime.date(1970, 1, 2), datetime.date(1971, 1, 1)], "y": [0, 1]})
-    assert read_table(frame).X.tolist() == [[1], [365]]
+def dated(cells):
+    return "x,y\n" + "".join(f"{cell},{row % 2}\n" for row, cell in enumerate(cells))
+
+
+def test_dates_are_categories_with_a_warning(read):
+    frame = pd.DataFrame({"x": DAYS, "y": Y})
+    with pytest.warns(UserWarning, match="'x' is read as categories, but seems to hold dates"):
+        assert_array_equal(read_table(frame).X, np.eye(N))
+    with pytest.warns(UserWarning, match="'x' is read as categories, but seems to hold dates"):
+        assert_array_equal(read(frame.to_csv(index=False)).X, np.eye(N))
+
+
+@pytest.mark.parametrize(
+    "time", ["", "T00:00", " 06:30:00.000000001", "T06:00:00Z", " 06:00 UTC", " 06:00:00 -0130"]
+)
+def test_parsed_dates_find_their_iso_categories_and_no_others(time, read):
+    first = read(dated([f"2024-01-01{time}", f"2024-01-02{time}", ""]), text="x")
+    cells = [f"2024-01-02{time}", f"2024-01-03{time}", ""]
+    frame = pd.DataFrame({"x": pd.to_datetime(cells)})
+    with warnings.catch_warnings(action="error"):
+        X, _ = read_table(frame, like=first.encoding)
+    assert X.tolist() == [[0, 0, 1], [0, 0, 0], [1, 0, 0]]
+
+
+@pytest.mark.parametrize("cell", ["31/01/2024", "20240131", "2024-01-31T00:00Z", "31 Jan 2024"])
+def test_parsed_dates_that_no_category_can_match_are_refused(cell, read):
+    first = read(dated([cell, "", ""]), text="x")
+    frame = pd.DataFrame({"x": pd.to_datetime(["2024-01-31", None, None])})
+    with pytest.raises(TableError, match=f"'x' holds dates, but the model has '{cell}'.*dtype=str"):
+        read_table(frame, like=first.encoding)
+
+
+@pytest.mark.parametrize("parsed", ["2024-01-31", None])
+def test_one_date_spelt_otherwise_is_told(parsed, read):
+    first = read(dated(["2024-01-01", "2024-01-02", "31/01/2024"]), text="x")
+    frame = pd.DataFrame({"x": pd.to_datetime(["2024-01-01", "2024-01-02", parsed])})
+    with pytest.warns(UserWarning, match="'x' holds dates, but the model has '31/01/2024'"):
+        read_table(frame, like=first.encoding)
+    with warnings.catch_warnings(action="error"):
+        assert_array_equal(read_table(frame[:2], like=first.encoding).X, first.X[:2])
+
+
+def test_parsed_dates_are_hashed_with_a_warning(read):
+    frame = pd.DataFrame({"x": DAYS, "y": Y})
+    with pytest.warns(UserWarning, match="'x' is hashed as it is spelt"):
+        first = read_table(frame, text="x", prepare="hashed")
+    with pytest.warns(UserWarning, match="'x' is hashed as it is spelt"):
+        read_table(frame, like=first.encoding)

@@ -151,7 +151,7 @@ class DelimitedReader(Reader):
 
     def _notations(self) -> dict[int, Notation]:
         """Return how each column of numbers is written, the target included, by its place."""
-        notations = {j: t.notation for j, t in self._numeric.items() if not t.notation.dates}
+        notations = {j: t.notation for j, t in self._numeric.items()}
         if self.target and self.target.kind == "number":
             notations[self.label or 0] = self.target.tally.notation
         return notations
@@ -168,8 +168,6 @@ class DelimitedReader(Reader):
         notation = tally.notation
         if kind == "target" and not (self.target and self.target.kind == "number"):
             return Column(tally.name, kind)
-        if notation.dates:
-            return Column(tally.name, kind, dates=notation.dates)
         is_plain = self._layout.separator == "," and not self._options.decimal
         is_plain = is_plain and notation.decimal == "." and not notation.has_comma
         decimal = None if is_plain else notation.decimal
@@ -224,10 +222,6 @@ class DelimitedReader(Reader):
             notes.append(f"Missing numbers: {n_gaps:,}, written as {how}.")
         if amounts := [tally.name for tally in numeric if tally.notation.unit]:
             notes.append(f"Money and percentages are read as numbers in {listed(amounts)}.")
-        if dates := [tally.name for tally in numeric if tally.notation.dates]:
-            reading = f"Dates are read as days since 1970 in {listed(dates)}."
-            caution = "A trend in them may mislead on later dates: compare with {drop}."
-            notes.append(self.account.words(reading, "" if self._like else caution))
         unused = sorted(set(range(layout.used)) - {self.label, *self._places})
         if unused:
             why = "Not used by the model" if self._like else "Dropped, empty or naming the rows"

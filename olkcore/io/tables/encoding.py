@@ -16,7 +16,6 @@ import numpy as np
 
 from olkcore._base.checks import Array
 from olkcore.io.numerals import whole_number
-from olkcore.io.tables.dates import CLOCKS
 from olkcore.io.tables.options import MAX_INDEX, PREPARATIONS
 
 #: The features that all the text columns share under ``prepare="hashed"``.
@@ -33,12 +32,9 @@ class Column:
     flag: bool | None = None  # whether a further feature marks the gaps
     decimal: str | None = None  # the decimal mark, if the first file showed it
     unit: str | None = None  # a currency or per cent sign
-    dates: str | None = None  # "local" or "utc", if the numbers are written as dates
     by_value: bool | None = None  # whether a category that is a number may be spelt in any way
 
     def _is_whole(self, prepare: str) -> bool:
-        if self.dates not in (None, *CLOCKS):
-            return False
         if self.kind == "number" and prepare == "scaled":
             return self.centre is not None and 0 < (self.scale or 0) < math.inf
         return self.kind != "text" or prepare == "hashed" or self.categories is not None

@@ -1,25 +1,50 @@
 """The cells that a data frame's column would have in a file."""
 
 import datetime
+import re
 from collections import defaultdict
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from olkcore._base.wording import listed, quote
 from olkcore.io.numerals import shortest
 from olkcore.io.tables.account import Account, FrameRow, TableError
 from olkcore.io.tables.cells import LOST_BY_PANDAS, may_be_gap
-from olkcore.io.tables.dates import read_date
 from olkcore.io.tables.encoding import Column
 
 _READ_AS_TEXT = "If the frame is from a file, read that column with dtype=str."
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?(Z|UTC|[+-]\d\d(:?\d\d)?))?)?",
+    re.ASCII,
+)
+
+
+def _moment(text: str) -> Any:
+    """Return the Timestamp of a date in ISO 8601, the only spelling beyond doubt, or else None.
+
+    >>> _moment("2024-01-31") == _moment("2024-01-31T00:00"), _moment("01/02/2024")
+    (True, None)
+    """
+    if not _ISO.fullmatch(text):
+        return None
+    try:
+        return pd.Timestamp(text)
+    except ValueError:
+        return None
+
+
+def _has_zone(text: str) -> bool | None:
+    """Tell whether a date has a time zone. Other text gives None."""
+    moment = _moment(text)
+    return None if moment is None else moment.tzinfo is not None
 
 
 def _meaning(text: str) -> Any:
     """Return what is left of a number or a date without its spelling. Other text gives None."""
-    return shortest(text) or read_date(text)
+    return shortest(text) or _moment(text)
 
 
 class FrameColumn:
@@ -35,7 +60,7 @@ class FrameColumn:
         types = set(map(type, present)) - {bool} if kind == "O" else set()
         self.has_numbers = kind in "iuf" or any(issubclass(t, Real) for t in types)
         self.has_floats = kind == "f" or any(issubclass(t, float | np.floating) for t in types)
-        self._has_dates = kind == "M" or any(issubclass(t, datetime.date) for t in types)
+        self.has_dates = kind == "M" or any(issubclass(t, datetime.date) for t in types)
         self._were_integers = False  # before a gap made floats of them
         self.has_lost_digits = False
         if kind == "f" and self._gaps.any():
@@ -63,19 +88,19 @@ class FrameColumn:
     def match(self, taught: Column, account: Account) -> None:
         """Make up for what pandas has lost of a column of categories, or else tell of it."""
         lost = list(filter(may_be_gap, taught.categories or ()))
-        if "" in (
-            taught.categories or ()
-        ):  # the model knows gaps, so only pandas' own are in doubt
+        knows_gaps = "" in (taught.categories or ())
+        if knows_gaps:  # so only those that pandas made are in doubt
             lost = [text for text in lost if text in LOST_BY_PANDAS]
         if lost:
             self.tell_of_gaps(account, lost)
-        if not self._has_dates and (taught.by_value or not self.has_numbers):
+        if not self.has_dates and (taught.by_value or not self.has_numbers):
             return
         if taught.categories is None:
-            problem = f"{self._column} is hashed as it is spelt, but the frame has only its values."
-            account.warn(problem, _READ_AS_TEXT)
-        elif taught.categories:
-            self._respell(taught.categories)
+            self.tell_of_lost_spelling(account)
+            return
+        self._respell(taught.categories)
+        if self.has_dates:
+            self._check_dates(taught.categories, account)
 
     @property
     def has_gaps(self) -> bool:
@@ -96,15 +121,33 @@ class FrameColumn:
         problem = f"{self._column} has codes too long for the floats that a gap has made of them."
         account.warn(problem, _READ_AS_TEXT)
 
+    def tell_of_lost_spelling(self, account: Account) -> None:
+        problem = f"{self._column} is hashed as it is spelt, but the frame has only its values."
+        account.warn(problem, _READ_AS_TEXT)
+
+    def _check_dates(self, categories: list[str], account: Account) -> None:
+        """Tell of categories that may be the frame's dates, spelt in a way that hides it.
+
+        A gap is in doubt too, since pandas can make one of a date that it fails to parse.
+        """
+        cells = set(self.cells(slice(None)))
+        zones = set(map(_has_zone, cells - {""})) - {None}
+        filled = [text for text in categories if text and not may_be_gap(text)]
+        comparable = zones or {False, True}
+        others = [text for text in filled if _has_zone(text) not in comparable]
+        if not others or (cells.issubset(categories) and not self.has_gaps):
+            return
+        problem = f"{self._column} holds dates, but the model has {listed(others, 2)}."
+        if zones and others == filled:
+            raise TableError(None, problem, _READ_AS_TEXT)
+        account.warn(f"{problem} No date is matched to those.", _READ_AS_TEXT)
+
     def _respell(self, categories: list[str]) -> None:
         """Find the category that has each number's or date's value."""
         known = defaultdict(list)
         for text in categories:
             known[_meaning(text)].append(text)
         known.pop(None, None)
-        if self._has_dates and not known:
-            problem = f"{self._column} holds dates, but the model has {listed(categories, 2)}."
-            raise TableError(None, problem, _READ_AS_TEXT)
         cells = self.cells(slice(None))
         for cell in dict.fromkeys(cells):
             alike = known.get(_meaning(cell), [])

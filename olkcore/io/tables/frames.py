@@ -114,9 +114,12 @@ class FrameReader(DelimitedReader):
         if gappy:
             names = listed(self.names[j] for j in gappy)
             self.account.notes.append(f"Gaps in text are read as empty cells, not 'NA': {names}.")
-        if self.encoding.prepare == "hashed":  # no later file's 'NA' can be noticed as unseen
+        if self.encoding.prepare == "hashed":  # no later file's spelling can be noticed as unseen
             for j in gappy:
                 self._columns[j].tell_of_gaps(self.account, [])
+            for j in texts:
+                if self._columns[j].has_dates and not self._like:
+                    self._columns[j].tell_of_lost_spelling(self.account)
         super()._write_account()
 
     def _form(self) -> list[str]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from olkcore.io.numerals import is_number
 from olkcore.io.tables.account import TableError
 from olkcore.io.tables.cells import clean, is_word
-from olkcore.io.tables.dates import read_date
 from olkcore.io.tables.encoding import Encoding
 from olkcore.io.tables.options import Options
 from olkcore.io.tables.records import Record, split
@@ -49,7 +48,6 @@ class Head:
 
         inputs = like.inputs if like else []
         self._categories = {value for column in inputs for value in column.categories or ()}
-        self._has_dates = any(column.dates for column in inputs)
         target = (options.target or "").strip()
         self.names = {target.casefold()} if target and not target.lstrip("-").isdigit() else set()
         if like and like.header:
@@ -65,7 +63,7 @@ class Head:
         fits = self._taught_numbers(self.width) is not None
         is_known = fits and self._like is not None and self._like.separator == self.separator
         if self.width == 1 and not (self.named is not None and len(self.rows[self.named]) == 1):
-            are_categories = bool(sample) and all(map(self._is_familiar, sample))
+            are_categories = bool(sample) and self._categories.issuperset(sample)
             return False, are_categories or (is_known and share == 1), False, 0, share, fits
         return self.named is not None, is_known, self.separator != " ", len(even), share, fits
 
@@ -98,19 +96,11 @@ class Head:
         first = next((i for i in candidates if 2 * _fullness(self.rows[i])[0] > self.width), first)
         return first, self._is_header(first, numeric) if header is None else header
 
-    def _is_familiar(self, cell: str) -> bool:
-        """Tell whether a cell is one of the model's categories, or a date where it has dates."""
-        return cell in self._categories or (self._has_dates and read_date(cell) is not None)
-
     def _taught_numbers(self, width: int) -> list[int] | None:
         """Return where the model has numbers in a row of this width, if it takes such a row."""
         for shape in self._like.shapes if self._like else []:
             if len(shape) == width:
-                return [
-                    j
-                    for j, column in enumerate(shape)
-                    if column.kind == "number" and not column.dates
-                ]
+                return [j for j, column in enumerate(shape) if column.kind == "number"]
         return None
 
     def _is_surely_row(self, record: Record) -> bool:
@@ -118,7 +108,7 @@ class Head:
         cells = record.cells
         if is_comment(record):
             return False
-        n_strange = sum(is_word(cell) and not self._is_familiar(cell) for cell in cells)
+        n_strange = sum(is_word(cell) and cell not in self._categories for cell in cells)
         if 2 * n_strange < sum(map(bool, cells)):
             return True
         known = self._options.separator, self._like and self._like.separator
@@ -154,7 +144,7 @@ class Head:
 
         def is_row(cells: list[str]) -> bool:
             has_numbers = self.width > 2 and all(cells) and any(map(is_number, cells))
-            is_familiar = any(map(self._is_familiar, cells)) and all(cells)
+            is_familiar = any(cell in self._categories for cell in cells) and all(cells)
             return len(cells) == self.width and (has_numbers or is_familiar)
 
         at = max(range(len(self.rows)), key=merit)
@@ -196,7 +186,7 @@ class Head:
         """Tell whether a cell is a value of its column."""
         cell = self.rows[at][j]
         below = (cells[j : j + 1] == [cell] for cells in self.rows[at + 1 :])
-        return bool(cell) and (self._is_familiar(cell) or any(below))
+        return bool(cell) and (cell in self._categories or any(below))
 
     def _is_header(self, at: int, numeric: list[int]) -> bool:
         cells = self.rows[at]

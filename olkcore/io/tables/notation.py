@@ -9,7 +9,6 @@ from olkcore._base.wording import quote
 from olkcore.io.numerals import number, plain_numbers, split_unit
 from olkcore.io.tables.account import Account, TableError
 from olkcore.io.tables.cells import Cell, clean, distinct, is_declared
-from olkcore.io.tables.dates import read_date
 from olkcore.io.tables.encoding import Column
 
 #: The decimal mark that usually goes with a separator.
@@ -26,7 +25,6 @@ class Notation:
         self.needs: dict[str, Cell] = {}  # by mark, the first cell that no other would fit
         self.doubts: dict[str, Cell] = {}  # by mark, the first cell like 1.234 or 1,234
         self.units: dict[str, Cell] = {}  # the first amount in each currency, % or neither
-        self.dates = self.taught.dates  # their clock, if the numbers are written as dates
         self.has_comma = False
         self.decimal: str | None = None  # stays None if nothing shows it
         self._has_whole = False
@@ -58,19 +56,14 @@ class Notation:
 
     def convert(self, cells: Sequence[str]) -> Array:
         """Return the numbers, with NaN for a missing one."""
-        if self.decimal != "," and not self.dates and not self._missing:
+        if self.decimal != "," and not self._missing:
             values = plain_numbers(cells)
             if values is not None:
                 return values
         codes, texts = distinct(cells)
         figures = ["" if is_declared(t, self._missing) else t for t in map(clean, texts)]
-        return np.array(list(map(self._value, figures)), dtype=np.float64)[codes]
-
-    def _value(self, text: str) -> float | None:
-        if self.dates:
-            date = read_date(text)
-            return date[0] if date else None
-        return number(split_unit(text)[0], self.decimal or ".")
+        read = [number(split_unit(figure)[0], self.decimal or ".") for figure in figures]
+        return np.array(read, dtype=np.float64)[codes]
 
     def _choose_mark(self, mark: str | None) -> None:
         """Refuse to change the meaning of rows that a pipe has already had answered."""

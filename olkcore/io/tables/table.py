@@ -70,7 +70,7 @@ def read_table(
         after standardising; it divides a LIBSVM feature by its largest size. ``"hashed"`` fills
         and hashes, so that the encoding holds nothing of the rows but the class labels.
     drop, text : column or list of columns
-        Columns to leave out, and columns to read as categories even if they hold numbers or dates.
+        Columns to leave out, and columns to read as categories even if they look like numbers.
     missing : str or list of str
         Further spellings of a missing number or label, such as ``"-999"``.
     skip_unlabelled : bool
@@ -110,17 +110,14 @@ def read_table(
 
     Notes
     -----
-    A column of dates such as ``2024-01-31`` or ``2024-01-31T09:30Z`` becomes the days since 1970,
-    unless it has at most five different dates and they recur. A model carries a trend in them
-    on to later dates, where it may not hold.
-
     In a data frame, NaN, None, NaT and NA are empty cells. An index is a column if it has a name.
+    Dates are categories, as in a file, and are spelt as ``to_csv`` would spell them.
     Names are taken as text, so ``target=0`` is the column called 0; ``header=False`` ignores them.
 
     ``pandas.read_csv`` loses some of a file: the text ``NA``, the zero of ``01``, the spelling of
-    a date and, in older versions, a float's last digit. With ``like``, a category is found by its
-    value, and a warning or an error tells of any doubt. To lose nothing, read the frame with
-    ``dtype=str`` and ``keep_default_na=False``.
+    a date and, in older versions, a float's last digit. With ``like``, a category that is a number
+    or an ISO 8601 date is found by its value, and a warning or an error tells of any doubt. To lose
+    nothing, read the frame with ``dtype=str`` and ``keep_default_na=False``.
 
     Examples
     --------

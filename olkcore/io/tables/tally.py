@@ -1,4 +1,4 @@
-"""The first pass over a column: does it hold numbers, dates or text?"""
+"""The first pass over a column: does it hold numbers or text?"""
 
 import re
 from collections import Counter
@@ -19,14 +19,12 @@ from olkcore.io.tables.cells import (
     may_be_gap,
     tabulate,
 )
-from olkcore.io.tables.dates import CLOCKS, read_date
 from olkcore.io.tables.encoding import Column
 from olkcore.io.tables.notation import Notation
 from olkcore.io.tables.options import KEPT_CATEGORIES, MAX_CATEGORIES, Options
 
 SAMPLE = 200  # cells kept from the top of each column
 FEW = 20  # different values, up to which numbers may well be codes
-FEW_DATES = 5  # up to which dates that recur name groups of rows, such as the waves of a survey
 
 _QUANTITIES = {
     "dates": r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|\w{3})[-/. ]\d{2,4})([T ].*)?",
@@ -74,24 +72,18 @@ class Tally:
         self._sample: list[str] = []
         self._values: set[float] = set()  # until there are more than FEW
         self._is_endless = False  # past the limit on categories, with hardly a value repeated
-        self._days: set[float] = set()  # of the dates, until there are more than FEW_DATES
-        self._clock: str | None = None  # of the first date
-        self._first_non_date: Cell | None = None  # the first word that is no date on that clock
         self._styles: set[str] = set()  # of the categories that are numbers
 
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         """Take in a batch of cells."""
         self._sample += [clean(cell) for cell in cells[: SAMPLE - len(self._sample)]]
         taught = self.notation.taught
-        may_be_plain = not (self._missing or self._categories or taught.dates)
-        values = plain_numbers(cells) if may_be_plain else None
+        values = None if self._missing or self._categories else plain_numbers(cells)
         if values is not None and not (np.abs(values) > LARGEST).any():
             self._add_plain(values, cells, lines)
             return
         for cell, count in tabulate(cells, lines):
-            if taught.dates:
-                self._add_taught_date(cell, count)
-            elif not self._categories:
+            if not self._categories:
                 self._add_cell(cell, count)
             elif category(cell.text, taught.by_value) not in self._categories:
                 self._add_word(cell, count)
@@ -127,19 +119,14 @@ class Tally:
             if len(self._values) <= FEW:
                 self._values.add(value)
             return
-        if self._is_gap(cell):
+        if is_declared_gap or cell.text.lower() in MISSING:
             self._add_gap(cell, count)
         else:
             self._add_word(cell, count)
-            self._look_for_date(cell)
-        hardly_recurs = self.n_words < 1.1 * MAX_CATEGORIES
-        if len(self.texts) == MAX_CATEGORIES and (hardly_recurs or self._holds_dates()):
+        if len(self.texts) == MAX_CATEGORIES and self.n_words < 1.1 * MAX_CATEGORIES:
             self._is_endless = True
         if not self._is_endless and (self._count or len(self.texts) <= FEW):
             self._count_category(cell, count)
-
-    def _is_gap(self, cell: Cell) -> bool:
-        return cell.text.lower() in MISSING or is_declared(cell.text, self._missing)
 
     def _add_gap(self, cell: Cell, count: int) -> None:
         self.n_gaps += count
@@ -149,29 +136,6 @@ class Tally:
     def _add_word(self, cell: Cell, count: int) -> None:
         self.n_words += count
         self.first_word = self.first_word or cell
-
-    def _add_taught_date(self, cell: Cell, count: int) -> None:
-        date = read_date(cell.text)
-        if self._is_gap(cell):
-            self._add_gap(cell, count)
-        elif date is None or date[1] != self.notation.dates:
-            self._add_word(cell, count)
-
-    def _look_for_date(self, word: Cell) -> None:
-        if self._first_non_date:
-            return
-        date = read_date(word.text)
-        if date is None or self._clock not in (None, date[1]):
-            self._first_non_date = word
-            return
-        days, self._clock = date
-        if len(self._days) <= FEW_DATES:
-            self._days.add(days)
-
-    def _holds_dates(self) -> bool:
-        """Tell whether every value is a date, and they are too many to be names of groups."""
-        are_many = len(self._days) > min(FEW_DATES, self.n_words / 2)
-        return are_many and not self._first_non_date and not self.n_numbers
 
     def recount(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         """Take in a batch again, now that its numbers are known to be categories."""
@@ -198,9 +162,6 @@ class Tally:
         word = self.first_word
         if word is None:
             return "number" if self.n_numbers else "ignored"
-        if self._holds_dates():
-            self.notation.dates = self._clock
-            return "number"
         if self._is_endless:
             problem = f"{self._column} is left out: hardly any of its many values recurs."
             account.warn(problem, "Confirm with {drop} that it is an identifier or free text.")
@@ -213,29 +174,15 @@ class Tally:
                 raise self._not_a_number(word, "read the column as categories with {text}.")
             problem = f"{self._column} mixes numbers, such as {figure}, and text, such as {word}."
             account.warn(problem, "It is read as categories. Confirm with {text} or use {missing}.")
-        elif self._clock and (odd := self._first_non_date):
-            dates = CLOCKS[self._clock]
-            problem = f"{self._column} is read as categories: it has {dates}, but also {odd}."
-            account.warn(problem, "Correct the cell, use {missing}, or confirm with {text}.")
         elif quantity := self._quantity_in_words():
             problem = f"{self._column} is read as categories, but seems to hold {quantity}: {word}."
-            remedy = "Convert it to numbers, use {drop}, or confirm with {text}."
-            if quantity == "dates" and not self._clock:
-                remedy = "Write them as 2024-01-31, use {drop}, or confirm with {text}."
-            account.warn(problem, remedy)
+            account.warn(problem, "Convert it to numbers, use {drop}, or confirm with {text}.")
         return "text"
 
     def check_as_taught(self) -> None:
         """Refuse a word among numbers."""
-        word = self.first_word
-        if word is None or self._categories:
-            return
-        if clock := self.notation.dates:
-            example = "2024-01-31T09:30Z" if clock == "utc" else "2024-01-31 or 2024-01-31 09:30"
-            problem = f"{self._column} holds {CLOCKS[clock]}, but here it has {quote(word.text)}."
-            remedy = f"Write a date such as {example}, or declare that text with {{missing}}."
-            raise TableError(word.line, problem, remedy)
-        raise self._not_a_number(word, "empty it.")
+        if self.first_word and not self._categories:
+            raise self._not_a_number(self.first_word, "empty it.")
 
     def tell_of_new_categories(self, account: Account, n_rows: int) -> None:
         if not self.first_word:

@@ -148,7 +148,7 @@ class Target:
 
     def is_sorted(self) -> bool:
         """Tell whether the label changes far less often than it would in shuffled rows."""
-        return looks_sorted(self.counts.values(), self._n_changes)
+        return looks_sorted(list(self.counts.values()), self._n_changes)
 
     def convert(self, cells: Sequence[str]) -> Array:
         """Return the labels as a model takes them."""
