@@ -8,13 +8,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from olkcore._base.checks import Array, check_number
+from olkcore._base.estimator import Saved
 from olkcore._base.inputs import Rows, dense, generator
 from olkcore._base.labels import class_codes, n_problems
 from olkcore._base.memory import require_memory
 from olkcore._base.online import OnlineClassifier, State
 from olkcore.kernel._untuned import storage, vote
-from olkcore.kernel._untuned.learner import Learner, block_size, sample_size, spread_classes
+from olkcore.kernel._untuned.learner import Learner, spread_classes
 from olkcore.kernel._untuned.sample import Block
+from olkcore.kernel._untuned.sizes import Sizes
 
 
 class OnlineKernelClassifier(OnlineClassifier):
@@ -114,11 +116,13 @@ class OnlineKernelClassifier(OnlineClassifier):
         n_components: int = 512,
         *,
         half_life: float | None = None,
+        label_delay: int | None = 0,
         class_weight: Any = None,
         random_state: Any = None,
     ) -> None:
         self.n_components = n_components
         self.half_life = half_life
+        self.label_delay = label_delay
         self.class_weight = class_weight
         self.random_state = random_state
 
@@ -131,8 +135,8 @@ class OnlineKernelClassifier(OnlineClassifier):
     def feature_importances_(self) -> Array:
         check_is_fitted(self)
         d = self.n_features_in_
-        owners = np.concatenate([np.arange(d), self._state["columns_flagged"]])
-        parts = np.bincount(owners, self._state["relevance"])
+        kernels = storage.unpack(self._state).kernels
+        parts = np.bincount(kernels.columns.owners, kernels.relevance)
         return parts / parts.sum() if parts.any() else np.full(d, 1 / d)
 
     def predict_proba(self, X: Any) -> Array:
@@ -151,12 +155,17 @@ class OnlineKernelClassifier(OnlineClassifier):
         check_number("n_components", self.n_components, 1, integer=True)
         if self.half_life is not None:
             check_number("half_life", self.half_life, 1)
+        if self.label_delay is not None:
+            check_number("label_delay", self.label_delay, 0, integer=True)
+
+    def _sizes(self) -> Sizes:
+        return Sizes(int(self.n_components), self.half_life)
 
     def _new_state(self, n_features: int, n_problems: int) -> State:
         n_classes = max(2, n_problems)
-        size = sample_size(self.n_components)
+        size = self._sizes().largest_block
         require_memory(
-            8 * size * (12 * n_features + 40 * n_classes + 6 * int(self.n_components)),
+            8 * size * (16 * n_features + 120 * n_classes + 4 * int(self.n_components)),
             f"Learning {n_features:,} columns and {n_classes:,} classes with "
             f"n_components={self.n_components}",
             "Lower n_components, or reduce the columns first, by hashing or with TruncatedSVD. "
@@ -167,20 +176,28 @@ class OnlineKernelClassifier(OnlineClassifier):
             "seed": np.array(int.from_bytes(rng.bytes(7), "little")),
             "n_rows": np.array(0),
             "n_waiting": np.array(0),
-            "previous": np.array(-1),  # the label of the last row that is not waiting
+            "previous": np.array([-1]),  # the labels of the last rows that are not waiting
             "waiting_rows": np.zeros((size, n_features)),
             "waiting_labels": np.zeros(size, dtype=np.int64),
             "waiting_weights": np.zeros(size),
             "waiting_opinions": np.zeros((size, n_classes, vote.N_VOTERS)),
         }
 
+    def _restore(self, saved: Saved) -> None:
+        super()._restore(saved)
+        if "forest_cuts" not in self._state:
+            self._state = storage.add_forest(self._state)
+
     def _check_state(self) -> None:
         blank = type(self)(
-            self._structure["n_components"], half_life=self.half_life, random_state=0
+            self._structure["n_components"],
+            half_life=self.half_life,
+            label_delay=self.label_delay,
+            random_state=0,
         )
         blank._check_parameters()
         expected = blank._new_state(self.n_features_in_, n_problems(len(self.classes_)))
-        storage.check(self._state, expected, blank.n_components)
+        storage.check(self._state, expected, Sizes(int(blank.n_components)))
 
     def _mirror(self, state: State) -> State:
         return _move_classes(state, np.array([1, 0]), 2)
@@ -198,7 +215,7 @@ class OnlineKernelClassifier(OnlineClassifier):
         start = 0
         while start < len(labels):
             n_rows = int(self._state["n_rows"])
-            size = block_size(n_rows, self.n_components, self.half_life)
+            size = self._sizes().block(n_rows)
             room = size - n_rows % size
             part = slice(start, start + room)
             if n_urgent := self._until_urgent(labels[part], weights[part]):
@@ -237,11 +254,16 @@ class OnlineKernelClassifier(OnlineClassifier):
         n_rows = int(state["n_rows"]) + n_live
         for key, array in ("rows", X), ("labels", labels), ("weights", weights):
             state[f"waiting_{key}"][start:stop] = array[live]
-        opinions = learner.consult(X, self._previous(stop)[start + np.cumsum(live) - live])
+        places = start + np.cumsum(live) - live  # how many rows wait when each one comes
+        opinions = learner.consult(X)
+        opinions[..., vote.PREVIOUS] = self._previous(places)
+        scores = _combine(opinions, learner)
+        if self.label_delay:  # the record must show the label that would have been at hand
+            opinions[..., vote.PREVIOUS] = self._previous(places - self.label_delay)
         state["waiting_opinions"][start:stop] = opinions[live]
         if n_live < room:
             self._state = state | {"n_rows": np.array(n_rows), "n_waiting": np.array(stop)}
-            return _combine(opinions, learner)
+            return scores
 
         fading = 0.5 ** (np.arange(stop, -1, -1) / float(self.half_life or np.inf))
         block = Block(
@@ -251,22 +273,31 @@ class OnlineKernelClassifier(OnlineClassifier):
             np.arange(n_rows - stop, n_rows) + 1,
             state["waiting_opinions"][:stop],
         )
-        updated = learner.learn(block, fading[0], int(self.n_components), int(state["seed"]))
-        counts = {"n_rows": n_rows, "n_waiting": 0, "previous": block.labels[-1]}
-        self._state = state | storage.pack(updated) | {k: np.array(v) for k, v in counts.items()}
-        return _combine(opinions, learner)
+        updated = learner.learn(block, fading[0], self._sizes(), int(state["seed"]))
+        previous = np.append(state["previous"], block.labels)[-1 - (self.label_delay or 0) :]
+        counts = {"n_rows": np.array(n_rows), "n_waiting": np.array(0), "previous": previous}
+        self._state = state | storage.pack(updated) | counts
+        return scores
 
-    def _previous(self, n_waiting: int) -> Array:
-        """Return the label before each waiting row and before the next, or -1 if it has no vote."""
-        if self.half_life is None:
-            return np.full(n_waiting + 1, -1)
-        return np.append(self._state["previous"], self._state["waiting_labels"][:n_waiting])
+    def _previous(self, places: Array) -> Array:
+        """Return the vote of the label before each place in the block: 1 for its class, else 0."""
+        state = self._state
+        n_classes = len(state["sample_totals"])
+        if self.half_life is None or self.label_delay is None:
+            return np.zeros((len(places), n_classes))
+        history = np.concatenate([[-1], state["previous"], state["waiting_labels"]])
+        labels = history[np.maximum(len(state["previous"]) + places, 0)]
+        return labels[:, None] == np.arange(n_classes)
 
     def _scores(self, X: Rows) -> Array:
         learner = storage.unpack(self._state)
-        previous = self._previous(int(self._state["n_waiting"]))[-1:]
-        parts = (dense(X[start : start + 256]) for start in range(0, X.shape[0], 256))
-        return np.concatenate([_combine(learner.consult(p, previous), learner) for p in parts])
+        previous = self._previous(self._state["n_waiting"].reshape(1))
+        scores = []
+        for start in range(0, X.shape[0], 1024):
+            opinions = learner.consult(dense(X[start : start + 1024]))
+            opinions[..., vote.PREVIOUS] = previous
+            scores.append(_combine(opinions, learner))
+        return np.concatenate(scores)
 
 
 def _combine(opinions: Array, learner: Learner) -> Array:
@@ -279,5 +310,5 @@ def _move_classes(state: State, places: Array, n_classes: int) -> State:
     moved = storage.pack(storage.unpack(state).with_classes(places, n_classes))
     moved["waiting_labels"] = places[state["waiting_labels"]]
     moved["waiting_opinions"] = spread_classes(places, n_classes, state["waiting_opinions"], 1)
-    moved["previous"] = np.array(np.append(places, -1)[state["previous"]])
+    moved["previous"] = np.append(places, -1)[state["previous"]]
     return state | moved

@@ -12,7 +12,8 @@ from olkcore._base.jit import jit
 
 def features(points: Array, landmarks: Array) -> Array:
     """Return a 1 and then exp(-|point - landmark|² / 2) for each landmark, a row a point."""
-    padded = np.vstack([np.zeros(landmarks.shape[1]), landmarks])
+    padded = np.zeros((1 + len(landmarks), landmarks.shape[1]))
+    padded[1:] = landmarks
     out = points @ padded.T
     _exponentiate(out, np.vecdot(points, points) / 2, np.vecdot(padded, padded) / 2)
     out[:, 0] = 1.0
@@ -46,19 +47,24 @@ def penalty(landmarks: Array) -> Array:
     return matrix
 
 
-def gram(phi: Array, weights: Array, start: Array) -> Array:
-    """Return ``start`` plus the weighted sum of the rows' outer products, in the upper triangle."""
-    if not len(phi):
-        return start
-    rooted = phi * np.sqrt(weights)[:, None]
-    return blas.dsyrk(1.0, rooted.T, beta=1.0, c=start.T, lower=1).T
+@jit
+def held_out_errors(fitted: Array, leverages: Array, targets: Array) -> Array:
+    """Return each row's squared error when it is left out, with estimates clipped to [0, 1].
 
-
-def held_out_loss(fitted: Array, leverages: Array, targets: Array, weights: Array) -> float:
-    """Return the mean squared error of predicting each row from the others, clipped to [0, 1]."""
-    held_out = targets - (targets - fitted) / np.maximum(1 - leverages, 1e-9)[:, None]
-    errors = held_out.clip(0, 1) - targets
-    return float(weights @ np.einsum("ij,ij->i", errors, errors) / weights.sum())
+    Several fits are judged at once. ``fitted`` runs over classes, fits and rows; ``leverages``
+    and the result over fits and rows; ``targets`` over classes and rows.
+    """
+    errors = np.zeros(leverages.shape)
+    for fit in range(len(errors)):
+        error = errors[fit]
+        stretch = 1 / np.maximum(1 - leverages[fit], 1e-9)
+        for k in range(len(targets)):
+            target = targets[k]
+            estimate = fitted[k, fit]
+            for i in range(len(error)):
+                held_out = target[i] - (target[i] - estimate[i]) * stretch[i]
+                error[i] += (min(max(held_out, 0.0), 1.0) - target[i]) ** 2
+    return errors
 
 
 def _factor(normal: Array) -> Array:
@@ -69,6 +75,11 @@ def _factor(normal: Array) -> Array:
     if failed:
         raise linalg.LinAlgError("The sums of the landmarks' features are not positive definite.")
     return factor
+
+
+def _parts(n_rows: int) -> list[slice]:
+    """Cut rows into parts whose features stay in the processor's cache."""
+    return [slice(start, start + 256) for start in range(0, n_rows, 256)]
 
 
 class Expert(NamedTuple):
@@ -84,7 +95,8 @@ class Expert(NamedTuple):
     @classmethod
     def blank(cls, scales: Array, landmarks: Array, ridge: float, n_classes: int) -> Self:
         """Return an expert that has seen no rows."""
-        landmarks, zeros = landmarks * scales, np.zeros((1 + len(landmarks), n_classes))
+        landmarks = landmarks * scales
+        zeros = np.zeros((1 + len(landmarks), n_classes))
         return cls(scales, landmarks, np.array(ridge), ridge * penalty(landmarks), zeros, zeros)
 
     def features(self, Z: Array) -> Array:
@@ -92,23 +104,32 @@ class Expert(NamedTuple):
         return features(Z * self.scales, self.landmarks)
 
     def predict(self, Z: Array) -> Array:
-        """Return the estimates for encoded rows, taking few enough at once to stay in the cache."""
-        parts = (Z[start : start + 128] for start in range(0, len(Z), 128))
-        return np.concatenate([self.features(part) @ self.coef for part in parts])
+        """Return the estimates for encoded rows."""
+        return np.concatenate([self.features(Z[part]) @ self.coef for part in _parts(len(Z))])
 
-    def learn(self, phi: Array, targets: Array, weights: Array, decay: float = 1.0) -> Self:
-        """Multiply the past by ``decay``, add rows to the sums, and solve."""
-        past = self.normal
+    def learn(self, Z: Array, targets: Array, weights: Array, decay: float = 1.0) -> Self:
+        """Multiply the past by ``decay``, add encoded rows to the sums, and solve."""
+        normal = decay * self.normal
+        moments = decay * self.moments
         if decay < 1:  # the rows fade, but the penalty does not
-            past = decay * past + (1 - decay) * self.ridge * penalty(self.landmarks)
-        normal = gram(phi, weights, past)
-        moments = decay * self.moments + phi.T @ (targets * weights[:, None])
-        coef = linalg.cho_solve((_factor(normal), True), moments, check_finite=False)
+            normal += (1 - decay) * self.ridge * penalty(self.landmarks)
+        for part in _parts(len(Z)):
+            roots = np.sqrt(weights[part, None])
+            phi = self.features(Z[part])
+            phi *= roots
+            normal = blas.dsyrk(1.0, phi.T, beta=1.0, c=normal.T, lower=1, overwrite_c=1).T
+            moments += phi.T @ (targets[part] * roots)
+        coef, _ = lapack.dpotrs(_factor(normal), moments, lower=1)
         return self._replace(normal=normal, moments=moments, coef=np.ascontiguousarray(coef))
 
-    def loss(self, Z: Array, targets: Array, weights: Array, shares: Array) -> float:
-        """Return the held-out loss on rows learnt with ``weights``, averaged with ``shares``."""
-        phi = self.features(Z)
-        white = linalg.solve_triangular(_factor(self.normal), phi.T, lower=True, check_finite=False)
-        leverages = weights * np.einsum("ij,ij->j", white, white)
-        return held_out_loss(phi @ self.coef, leverages, targets, shares)
+    def held_out(self, Z: Array, targets: Array, weights: Array) -> Array:
+        """Return what each row, learnt with its weight, would be given had it been left out."""
+        factor = _factor(self.normal)
+        estimates = np.empty(targets.shape)
+        for part in _parts(len(Z)):
+            phi = self.features(Z[part])
+            white = linalg.solve_triangular(factor, phi.T, lower=True, check_finite=False)
+            leverages = weights[part] * np.vecdot(white.T, white.T)
+            residuals = targets[part] - phi @ self.coef
+            estimates[part] = targets[part] - residuals / np.maximum(1 - leverages, 1e-9)[:, None]
+        return estimates

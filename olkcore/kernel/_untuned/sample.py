@@ -1,7 +1,7 @@
 """A sample of fixed size that stands for a whole weighted stream.
 
-This is the priority sampling of Duffield, Lund and Thorup (2007). A row's priority is its
-weight, times a boost for rare classes, divided by a uniform random number.
+This is the priority sampling of Duffield, Lund and Thorup (2007). A row's priority is its weight,
+times a boost for hard rows and rare classes, divided by a uniform random number.
 """
 
 from typing import NamedTuple, Self
@@ -9,6 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from olkcore._base.checks import Array
+
+#: What is added to a row's surprise, so that a row that was predicted perfectly keeps a chance.
+EASY = 0.1
 
 
 class Block(NamedTuple):
@@ -21,9 +24,14 @@ class Block(NamedTuple):
     opinions: Array  # each voter's score for each class, from before the row was learnt
 
 
-def boosts(totals: Array, labels: Array) -> Array:
+def rarity(totals: Array, labels: Array) -> Array:
     """Return how much each label is favoured, given each class's total weight so far."""
     return np.sqrt(totals.sum() / np.maximum(totals[labels], 1e-12 * totals.sum()))
+
+
+def hardness(surprise: Array) -> Array:
+    """Return how much each row is favoured, given the probability of its other labels."""
+    return EASY + surprise
 
 
 class Sample(NamedTuple):
@@ -60,15 +68,30 @@ class Sample(NamedTuple):
         """The classes' proportions in the whole stream."""
         return self.totals / self.totals.sum()
 
-    def offer(self, block: Block, decay: float, size: int, rng: np.random.Generator) -> Self:
+    @property
+    def targets(self) -> Array:
+        """For each row, 1 for its class and 0 for the others."""
+        return np.eye(len(self.totals))[self.labels]
+
+    def head(self, size: int) -> Self:
+        """Return the sample that room for only ``size`` rows would have given."""
+        if size >= len(self.labels):
+            return self
+        fields = [field[:size] for field in self[:-2]]
+        return self._make([*fields, np.array(self.priorities[size]), self.totals])
+
+    def offer(
+        self, block: Block, surprise: Array, decay: float, size: int, rng: np.random.Generator
+    ) -> Self:
         """Multiply the weight of the past by ``decay``, and keep ``size`` of old and new rows."""
         totals = decay * self.totals + np.bincount(block.labels, block.weights, len(self.totals))
-        boost = boosts(totals, block.labels)
-        new = *block, boost, block.weights * boost / (1.0 - rng.random(len(boost)))
+        boosts = hardness(surprise) * rarity(totals, block.labels)
+        new = *block, boosts, block.weights * boosts / (1.0 - rng.random(len(boosts)))
         old = self._replace(weights=decay * self.weights, priorities=decay * self.priorities)
         joined = [np.concatenate(pair) for pair in zip(old, new, strict=False)]
-        order = np.argsort(-joined[-1], kind="stable")
-        threshold = joined[-1][order[size:]].max(initial=decay * float(self.threshold))
-        return type(self)(
-            *[*(field[order[:size]] for field in joined), np.array(threshold), totals]
-        )
+        priorities = joined[-1]
+        order = np.argsort(-priorities, kind="stable")
+        threshold = priorities[order[size:]].max(initial=decay * float(self.threshold))
+        kept = order[: min(size, np.count_nonzero(priorities >= threshold))]
+        fields = [field.take(kept, axis=0) for field in joined]
+        return self._make([*fields, np.array(threshold), totals])

@@ -8,48 +8,71 @@ from olkcore._base.online import State
 from olkcore.kernel._untuned import vote
 from olkcore.kernel._untuned.columns import Columns
 from olkcore.kernel._untuned.expert import Expert
-from olkcore.kernel._untuned.learner import Learner, sample_size
+from olkcore.kernel._untuned.forest import Forest
+from olkcore.kernel._untuned.learner import Learner
+from olkcore.kernel._untuned.review import Kernels
 from olkcore.kernel._untuned.sample import Sample
+from olkcore.kernel._untuned.sizes import Sizes, floor_power
 
-_PARTS: dict[str, Any] = {"columns": Columns, "plain": Expert, "scaled": Expert, "sample": Sample}
-_KEYS = {name: [f"{name}_{field}" for field in part._fields] for name, part in _PARTS.items()}
+#: The fields that are named tuples themselves.
+_PARTS: dict[str, Any] = {
+    "kernels": Kernels,
+    "columns": Columns,
+    "plain": Expert,
+    "scaled": Expert,
+    "forest": Forest,
+    "sample": Sample,
+}
 
 
-def pack(learner: Learner) -> State:
-    """Return the learner's arrays by name."""
+def pack(part: Any, prefix: str = "") -> State:
+    """Return the arrays of a learner, or of a part of one, by name."""
     state: State = {}
-    for name, value in learner._asdict().items():
-        state.update(zip(_KEYS[name], value, strict=True) if name in _KEYS else {name: value})
+    for name, value in part._asdict().items():
+        if prefix or name not in _PARTS:
+            state[prefix + name] = value
+        else:
+            state |= pack(value, _prefix(name))
     return state
 
 
-def unpack(state: State) -> Learner:
+def unpack(state: State, kind: Any = Learner, prefix: str = "") -> Any:
     """Return the learner whose arrays are in ``state``, without copying them."""
-    return Learner._make(
-        _PARTS[name](*[state[key] for key in _KEYS[name]]) if name in _KEYS else state[name]
-        for name in Learner._fields
-    )
+    fields = []
+    for name in kind._fields:
+        if prefix or name not in _PARTS:
+            fields.append(state[prefix + name])
+        else:
+            fields.append(unpack(state, _PARTS[name], _prefix(name)))
+    return kind._make(fields)
 
 
-def check(state: State, blank: State, n_components: int) -> None:
+def _prefix(name: str) -> str:
+    return "" if name == "kernels" else f"{name}_"
+
+
+def add_forest(state: State) -> State:
+    """Bring up to date the state of format version 1, which has the two kernel experts alone.
+
+    A forest of no trees changes no prediction. The first block that is learnt brings a review.
+    """
+    n_classes = len(state["sample_totals"])
+    changes = pack(Forest.blank(0, 1, n_classes), "forest_")
+    for key in "sample_opinions", "waiting_opinions":
+        plain, scaled, previous = np.moveaxis(state[key], 2, 0)
+        changes[key] = vote.gather(plain, scaled, np.zeros_like(plain))
+        changes[key][..., vote.PREVIOUS] = previous
+    changes["votes"] = np.append(state["votes"], vote.LEAST[vote.FOREST])
+    changes["previous"] = state["previous"].reshape(1)
+    changes["reviewed_mix"] = np.zeros(n_classes)
+    return state | changes
+
+
+def check(state: State, blank: State, sizes: Sizes) -> None:
     """Raise ValueError unless ``state`` could have grown from ``blank``."""
-    d = len(blank["columns_medians"])
-    classes = len(blank["sample_totals"])
-    flagged = state["columns_flagged"].size
-    n = state["sample_labels"].size
-    m = min(len(state["plain_landmarks"]), n_components)
-    shapes: dict[str, tuple[int, ...]] = {
-        "columns_flagged": (flagged,),
-        "relevance": (d + flagged,),
-    }
-    for expert in "plain", "scaled":
-        shapes[f"{expert}_scales"] = (d + flagged,)
-        shapes[f"{expert}_landmarks"] = m, d + flagged
-        shapes[f"{expert}_normal"] = m + 1, m + 1
-        shapes[f"{expert}_moments"] = shapes[f"{expert}_coef"] = m + 1, classes
-    for key in _KEYS["sample"]:
-        if not blank[key].size:
-            shapes[key] = min(n, sample_size(n_components)), *blank[key].shape[1:]
+    n_features = len(blank["columns_medians"])
+    n_classes = len(blank["sample_totals"])
+    shapes = _grown_shapes(state, blank, sizes)
     for key, array in blank.items():
         found = state[key]
         shape = shapes.get(key, array.shape)
@@ -58,13 +81,42 @@ def check(state: State, blank: State, n_components: int) -> None:
                 f"{key} is {found.dtype} of shape {found.shape}, not {array.dtype} of shape {shape}"
             )
     ranges = {
-        "columns_flagged": (0, d - 1),
-        "sample_labels": (0, classes - 1),
-        "waiting_labels": (0, classes - 1),
-        "previous": (-1, classes - 1),
-        "n_waiting": (0, min(len(state["waiting_labels"]) - 1, int(state["n_rows"]))),
+        "columns_flagged": (0, n_features - 1),
+        "forest_columns": (0, n_features - 1),
+        "sample_labels": (0, n_classes - 1),
+        "waiting_labels": (0, n_classes - 1),
+        "previous": (-1, n_classes - 1),
+        "n_waiting": (0, min(sizes.largest_block - 1, int(state["n_rows"]))),
         "votes": (vote.LEAST.min(), np.finfo(float).max),
     }
     for key, (low, high) in ranges.items():
         if not np.all((low <= state[key]) & (state[key] <= high)):
             raise ValueError(f"{key} has a value outside the range from {low:g} to {high:g}")
+
+
+def _grown_shapes(state: State, blank: State, sizes: Sizes) -> dict[str, tuple[int, ...]]:
+    """Return the shapes that the arrays which grow must have, to agree with one another."""
+    n_classes = len(blank["sample_totals"])
+    n_flagged = state["columns_flagged"].size
+    width = len(blank["columns_medians"]) + n_flagged
+    shapes: dict[str, tuple[int, ...]] = {
+        "columns_flagged": (n_flagged,),
+        "relevance": (width,),
+        "previous": (max(1, state["previous"].size),),
+    }
+    for expert in "plain", "scaled":
+        n_landmarks = min(len(state[f"{expert}_landmarks"]), sizes.n_components)
+        shapes[f"{expert}_scales"] = (width,)
+        shapes[f"{expert}_landmarks"] = n_landmarks, width
+        shapes[f"{expert}_normal"] = n_landmarks + 1, n_landmarks + 1
+        shapes[f"{expert}_moments"] = shapes[f"{expert}_coef"] = n_landmarks + 1, n_classes
+    n_trees = len(state["forest_columns"])
+    n_leaves = floor_power(state["forest_columns"].shape[-1])
+    shapes["forest_columns"] = shapes["forest_cuts"] = n_trees, n_leaves
+    shapes["forest_values"] = shapes["forest_curvatures"] = n_trees, n_leaves, n_classes
+    n_sampled = min(state["sample_labels"].size, sizes.sample)
+    for field in Sample._fields:
+        empty = blank[f"sample_{field}"]
+        if not empty.size:
+            shapes[f"sample_{field}"] = n_sampled, *empty.shape[1:]
+    return shapes

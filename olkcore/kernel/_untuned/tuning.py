@@ -6,20 +6,21 @@ import numpy as np
 from scipy import linalg
 
 from olkcore._base.checks import Array
-from olkcore.kernel._untuned.expert import features, gram, held_out_loss, penalty
+from olkcore.kernel._untuned.expert import features, held_out_errors, penalty
 
-#: Inverse widths, for rows of total variance 1. The default of scikit-learn's SVC is √2.
-INVERSE_WIDTHS = (1.0, 2.0, 4.0)
-#: While the best of those tried is at an end, the search goes on by factors of 2, within these.
+#: Inverse widths are for rows of total variance 1. The default of scikit-learn's SVC is √2.
+PLAIN_INVERSE_WIDTH = 1.0
 WIDEST = 0.5
 NARROWEST = 32.0
-RIDGES = 10.0 ** np.arange(2, -3.1, -0.5)
-#: How many times the scales are re-estimated from the slopes of the latest fit.
-N_RESCALINGS = 3
+RIDGES = 10.0 ** np.arange(1.5, -3.1, -0.5)
+#: How many times, at most, the scales are re-estimated from the slopes of the best fit.
+N_RESCALINGS = 2
+#: Fewer rows than this cannot tell one kernel from another.
+FEWEST_ROWS = 32
 
 
 class Trial(NamedTuple):
-    """A kernel, its best ridge, and how well it did."""
+    """A kernel, its best ridge, and its mean leave-one-out error."""
 
     loss: float
     inverse_width: float
@@ -33,51 +34,77 @@ class Tuner:
 
     def __init__(self, Z: Array, targets: Array, weights: Array, n_landmarks: int) -> None:
         self.Z = Z
-        self.targets = targets
+        self.targets = np.ascontiguousarray(targets.T)
         self.n_landmarks = n_landmarks
-        portions = weights / weights.sum()
-        self.weights = portions / (portions @ portions)  # they sum to the effective number of rows
-        self.unit = float(portions @ weights)  # a typical weight, in which ridges are measured
-        self.variances = portions @ (Z - portions @ Z) ** 2
+        self.portions = weights / weights.sum()
+        self.weights = self.portions / (self.portions @ self.portions)  # sum: the effective size
+        self.unit = float(self.portions @ weights)  # a typical weight, in which ridges are measured
+        self.variances = self.portions @ (Z - self.portions @ Z) ** 2
 
     def attempt(self, shape: Array, inverse_width: float) -> Trial:
         """Fit scales proportional to ``shape``. One eigendecomposition serves every ridge."""
-        spread = np.sqrt(shape**2 @ self.variances)
+        spread = self._spread(shape)
         scales = shape * (inverse_width / spread if spread > 1e-6 else 0.0)
         points = self.Z * scales
         landmarks = points[: self.n_landmarks]
+        roots = np.sqrt(self.weights)
         phi = features(points, landmarks)
-        sums = gram(phi, self.weights, np.zeros((phi.shape[1],) * 2))
-        values, basis = linalg.eigh(sums.T, penalty(landmarks), check_finite=False)
+        phi *= roots[:, None]
+        values, basis = linalg.eigh(phi.T @ phi, penalty(landmarks), check_finite=False)
         phi = phi @ basis
-        moments = phi.T @ (self.targets * self.weights[:, None])
-        gains = 1 / (np.maximum(values, 0) + RIDGES[:, None])
-        leverages = gains @ (phi * phi).T * self.weights
-        coefs = gains.T[:, :, None] * moments[:, None]
-        fitted = (phi @ coefs.reshape(len(coefs), -1)).reshape(len(phi), len(RIDGES), -1)
-        losses = [
-            held_out_loss(fitted[:, k], leverages[k], self.targets, self.weights)
-            for k in range(len(RIDGES))
-        ]
-        k = int(np.round(losses, 7).argmin())  # a tie goes to the smoother fit, not to rounding
-        loss = round(losses[k], 7)
-        ridge = RIDGES[k] * self.unit
-        return Trial(loss, inverse_width, scales, ridge, basis @ coefs[:, k])
+        shrinkage = 1 / (np.maximum(values, 0) + RIDGES[:, None])
+        coefs = ((self.targets * roots) @ phi)[:, None] * shrinkage
+        fitted = coefs.reshape(-1, len(values)) @ phi.T / roots
+        leverages = shrinkage @ np.square(phi, out=phi).T
+        errors = held_out_errors(fitted.reshape(-1, *leverages.shape), leverages, self.targets)
+        losses = np.round(errors @ self.portions, 7)  # a tie goes to the first, not to rounding
+        k = int(losses.argmin())
+        return Trial(losses[k], inverse_width, scales, RIDGES[k] * self.unit, basis @ coefs[:, k].T)
 
-    def best_width(self, shape: Array) -> Trial:
-        """Return the best trial of those whose scales are proportional to ``shape``."""
-        best = min((self.attempt(shape, nu) for nu in INVERSE_WIDTHS), key=lambda t: t.loss)
-        factor = {INVERSE_WIDTHS[0]: 0.5, INVERSE_WIDTHS[-1]: 2.0}.get(best.inverse_width, 0.0)
-        while WIDEST <= factor * best.inverse_width <= NARROWEST:
-            further = self.attempt(shape, factor * best.inverse_width)
-            if further.loss >= best.loss:
+    def choose(self, incumbent: Array, hint: Array) -> tuple[Trial, Trial]:
+        """Return a kernel that treats the columns alike, and the best that could be found.
+
+        The search starts from the ``incumbent`` scales, and leaves them only for a lower error.
+        ``hint`` says how much each column has mattered to another model.
+        """
+        plain = self.attempt(np.ones_like(hint), PLAIN_INVERSE_WIDTH)
+        if len(self.Z) < FEWEST_ROWS:
+            return plain, plain
+        inverse_width = self._nearest_inverse_width(incumbent)
+        hinted = hint / (hint.max() or 1.0) / np.sqrt(self.variances + 0.01)
+        starts = [
+            self.attempt(incumbent, inverse_width),
+            plain,
+            self.attempt(hinted, inverse_width),
+        ]
+        best = min(starts, key=lambda trial: trial.loss)
+        return plain, self.best_width(self.best_scales(best))
+
+    def best_scales(self, best: Trial) -> Trial:
+        """Scale each column by the fit's slope along it, for as long as that lowers the error."""
+        for _ in range(N_RESCALINGS):
+            trial = self.attempt(self.slopes(best), best.inverse_width)
+            if trial.loss >= best.loss:
                 break
-            best = further
+            best = trial
+        return best
+
+    def best_width(self, start: Trial) -> Trial:
+        """Halve the width, or else double it, for as long as that lowers the error."""
+        best = start
+        for factor in 2.0, 0.5:
+            while WIDEST <= factor * best.inverse_width <= NARROWEST:
+                trial = self.attempt(best.scales, factor * best.inverse_width)
+                if trial.loss >= best.loss:
+                    break
+                best = trial
+            if best is not start:
+                break
         return best
 
     def slopes(self, trial: Trial) -> Array:
         """Return the root mean square slope of a fit along each column, the largest being 1."""
-        points = self.Z[: 2 * self.n_landmarks] * trial.scales
+        points = self.Z[: 4 * self.n_landmarks] * trial.scales
         landmarks = points[: self.n_landmarks]
         bumps = features(points, landmarks)[:, 1:]
         squares = np.zeros(points.shape[1])
@@ -87,10 +114,9 @@ class Tuner:
         slopes = np.sqrt(squares) * trial.scales
         return slopes / slopes.max() if slopes.max() > 1e-9 else np.ones_like(slopes)
 
-    def choose(self) -> list[Trial]:
-        """Return the best kernel that treats the columns alike, and the best that does not."""
-        plain = self.best_width(np.ones(self.Z.shape[1]))
-        shape = self.slopes(plain)
-        for _ in range(N_RESCALINGS - 1):
-            shape = self.slopes(self.attempt(shape, plain.inverse_width))
-        return [plain, self.best_width(shape)]
+    def _spread(self, scales: Array) -> float:
+        return float(np.sqrt(scales**2 @ self.variances))
+
+    def _nearest_inverse_width(self, scales: Array) -> float:
+        inverse_width = np.clip(self._spread(scales) or 2.0, WIDEST, NARROWEST)
+        return float(2 ** np.round(np.log2(inverse_width)))

@@ -1,41 +1,84 @@
-"""Turning the voters' opinions into probabilities, by logistic regression on their record."""
+"""Turning the experts' opinions into probabilities, by logistic regression on their record."""
 
 import numpy as np
-from scipy import linalg, optimize, special
+from scipy import optimize, special
+from scipy.linalg import lapack
 
 from olkcore._base.checks import Array
+from olkcore._base.jit import jit
 
-#: The voters are two experts and, on a drifting stream, the previous row's label.
-N_VOTERS = 3
-#: The votes before any evidence: one for each opinion, and one for each expert's logarithm.
-PRIOR = np.array([0.75, 0.75, 0.0, 0.75, 0.75])
+#: The voters: each kernel expert's estimate, the previous row's label on a drifting stream, a soft
+#: logarithm of each kernel expert's estimate, which tells 1% from 10%, and the forest's score.
+PLAIN, SCALED, PREVIOUS, LOG_PLAIN, LOG_SCALED, FOREST = range(6)
+#: The votes before any evidence.
+PRIOR = np.array([0.15, 0.4, 0.0, 0.15, 0.4, 0.5])
+N_VOTERS = len(PRIOR)
 #: An expert's vote stays positive, so that no run of bad luck can flatten or reverse the scores.
 LEAST = PRIOR / 100
-PRIOR_PRECISION = 0.5
+PRIOR_PRECISION = 1.5
 
 
-def evidence(opinions: Array) -> Array:
-    """Append a soft logarithm of the experts' opinions, which tells 1% from 10%."""
-    return np.concatenate([opinions, np.arcsinh(opinions[..., :2] / 0.03) / 4], axis=-1)
+def gather(plain: Array, scaled: Array, forest: Array) -> Array:
+    """Return the opinion of each voter on each row and class. The previous label abstains."""
+    opinions = np.zeros((*forest.shape, N_VOTERS))
+    opinions[..., PLAIN] = plain
+    opinions[..., SCALED] = scaled
+    opinions[..., LOG_PLAIN] = np.arcsinh(plain / 0.03) / 4
+    opinions[..., LOG_SCALED] = np.arcsinh(scaled / 0.03) / 4
+    opinions[..., FOREST] = forest
+    return opinions
 
 
 def logits(opinions: Array, votes: Array) -> Array:
     """Return each row's log-probability of each class, up to a constant a row."""
-    return evidence(opinions) @ votes
+    return (opinions.reshape(-1, N_VOTERS) @ votes).reshape(opinions.shape[:2])
+
+
+def surprise(opinions: Array, votes: Array, labels: Array) -> Array:
+    """Return the probability that the vote gives to the labels that each row does not have."""
+    chances = special.softmax(logits(opinions, votes).T.copy(), axis=0)
+    return 1 - chances[labels, np.arange(len(labels))]
 
 
 def improve(votes: Array, opinions: Array, labels: Array, weights: Array) -> Array:
     """Take one bounded Newton step on the log loss of rows that the voters had not yet seen."""
     weights = weights / weights.sum()
     weights /= weights @ weights  # they sum to the effective number of rows
-    terms = evidence(opinions)
-    terms -= terms[np.arange(len(labels)), labels][:, None]  # measure from the true class
-    chances = special.softmax(terms @ votes, axis=1)
-    means = (chances[:, None] @ terms)[:, 0]
-    flat = terms.reshape(-1, len(votes))
-    hessian = (flat.T * (chances * weights[:, None]).ravel()) @ flat - (means.T * weights) @ means
-    root = linalg.cholesky(hessian + PRIOR_PRECISION * np.eye(len(votes)))
-    gradient = weights @ means + PRIOR_PRECISION * (votes - PRIOR)
-    aim = root @ (votes - LEAST) - linalg.solve_triangular(root, gradient, trans="T")
+    gradient, hessian = _derivatives(opinions, logits(opinions, votes), labels, weights)
+    gradient += PRIOR_PRECISION * (votes - PRIOR)
+    root = np.linalg.cholesky(hessian + PRIOR_PRECISION * np.eye(N_VOTERS), upper=True)
+    aim = root @ (votes - LEAST) - lapack.dtrtrs(root, gradient, trans=1)[0]
     step = LEAST + optimize.nnls(root, aim, maxiter=100)[0] - votes
     return votes + step / max(1.0, np.abs(step).max())
+
+
+@jit
+def _derivatives(
+    opinions: Array, scores: Array, labels: Array, weights: Array
+) -> tuple[Array, Array]:
+    """Return the gradient and Hessian of the weighted log loss in the votes."""
+    gradient = np.zeros(N_VOTERS)
+    hessian = np.zeros((N_VOTERS, N_VOTERS))
+    chances = np.empty(scores.shape[1])
+    mean = np.empty(N_VOTERS)
+    for i in range(len(labels)):
+        highest = -np.inf
+        for k in range(len(chances)):
+            highest = max(highest, scores[i, k])
+        total = 0.0
+        for k in range(len(chances)):
+            chances[k] = np.exp(scores[i, k] - highest)
+            total += chances[k]
+        for u in range(N_VOTERS):
+            expected = 0.0
+            for k in range(len(chances)):
+                expected += chances[k] * opinions[i, k, u]
+            mean[u] = expected / total
+            gradient[u] += weights[i] * (mean[u] - opinions[i, labels[i], u])
+        for k in range(len(chances)):
+            mass = weights[i] * chances[k] / total
+            for u in range(N_VOTERS):
+                deviation = mass * (opinions[i, k, u] - mean[u])
+                for v in range(N_VOTERS):
+                    hessian[u, v] += deviation * (opinions[i, k, v] - mean[v])
+    return gradient, hessian
