@@ -20,10 +20,10 @@ from olkcore.kernel._untuned.sizes import Sizes
 
 
 class OnlineKernelClassifier(OnlineClassifier):
-    r"""A Gaussian-kernel classifier that takes raw columns, in one pass, with nothing to tune.
+    r"""A classifier that takes raw columns, in one pass, with nothing to tune.
 
     Columns may have any units, heavy tails, constant values and gaps: NaN means missing.
-    Two experts estimate each class's probability by ridge regression on :math:`D` *landmarks*
+    Two *kernel experts* estimate each class's probability by ridge regression on *landmarks*
     :math:`l_j`, which are rows of the stream:
 
     .. math::
@@ -33,29 +33,36 @@ class OnlineKernelClassifier(OnlineClassifier):
         w = \Big(\lambda K + \sum_t c_t \phi_t \phi_t^\top\Big)^{-1} \sum_t c_t y_t \phi_t.
 
     Here :math:`y_t` is 1 for the class and 0 for the rest, :math:`c_t` is the row's weight and
-    :math:`K` is the landmarks' Gram matrix. One expert's kernel treats the columns alike. The
-    other's stretches each column by the mean slope of :math:`f` along it, and so ignores noise.
-    A logistic regression on the experts' past predictions gives the probabilities.
+    :math:`K` is the landmarks' Gram matrix. One expert's Gaussian kernel is wide, and treats the
+    columns alike. The other's has a learnt width for each column, and so ignores noise. The third
+    expert is a *forest* of 128 boosted trees, whose leaves keep running sums as well. A logistic
+    regression on the experts' past predictions gives the probabilities.
 
-    The columns' scaling, the widths, :math:`\lambda` and the landmarks are chosen on a random
-    sample of the stream, by leave-one-out error. They settle when the sample is full, and
-    change after that only if a new choice predicts the sample better.
+    The widths, :math:`\lambda`, the landmarks and the trees' cuts are chosen on a random sample of
+    the stream, which favours hard rows and rare classes. The widths change only for a lower
+    leave-one-out error. Once the stream has outgrown the sample, an expert gives way only to one
+    that predicts held-out rows better.
 
     Parameters
     ----------
     n_components : int, default=512
-        The number of landmarks :math:`D` of each expert. The sample holds :math:`4D` rows,
-        rounded up to a power of two and at least 256. Time a row grows as :math:`D^2`.
+        The most landmarks :math:`D` of an expert; it has about one for every 16 rows until then,
+        and 128 from the start. The sample holds :math:`8D` rows, rounded up to a power of two and
+        at least 512. Time a row grows as :math:`D^2`.
     half_life : float, optional
         For a drifting stream: a row's weight halves with every ``half_life`` later rows. The
         previous row's label then joins the vote, and counts as far as it has proved useful.
-        The model must then be solved every few dozen rows, which is some twenty times slower.
-        By default nothing is forgotten.
+        The model is solved and reviewed more often, which is a few times slower. By default
+        nothing is forgotten.
+    label_delay : int or None, default=0
+        How many later rows are predicted before a row's label arrives. The last label's vote is
+        then earned at that distance. None gives it no vote, which suits a delay that varies, or
+        a model that will predict many rows without learning. Used only with ``half_life``.
     class_weight : dict, optional
         A weight for each label's rows, which multiplies ``sample_weight``. Only the ratios
         of weights matter.
     random_state : int, RandomState, Generator or None, default=None
-        Seeds the sample.
+        Seeds the sample and the trees.
 
     Attributes
     ----------
@@ -66,7 +73,9 @@ class OnlineKernelClassifier(OnlineClassifier):
         ``SVC`` on standardised columns is :math:`\gamma = 1/d`.
     feature_importances_ : ndarray of shape (n_features,)
         Each column's relevance: its share of that kernel's squared distances. They sum to 1.
-        Of several columns that say the same thing, one may take all the credit.
+        Trust which columns lead, and not their order or the small values: another seed moves
+        them (see :doc:`benchmarks`). Of several columns that say the same thing, one may take all
+        the credit, and the trees may use a column that the kernel ignores.
     classes_ : ndarray of shape (n_classes,)
     n_features_in_ : int
     feature_names_in_ : ndarray of str
@@ -75,10 +84,9 @@ class OnlineKernelClassifier(OnlineClassifier):
     Notes
     -----
     Rows are learnt in blocks, at fixed places in the stream. The latest rows wait for their
-    block to fill: under a sixteenth of all rows, by default fewer than 2,048, and never much
-    of one class. On a long
-    stream, rows that were predicted with confidence are thinned out at random, and those that
-    remain weigh more.
+    block to fill: under an eighth of all rows (a fifth before row 512), by default fewer than
+    2,048, and never much of one class. On a long stream, rows that were predicted with confidence
+    are thinned out at random, and those that remain weigh more.
 
     **The model, and any file that it is saved to, contains rows of the training data**: the
     sample, the landmarks and those that wait. Sparse rows are stored dense. For many thousands
@@ -87,6 +95,9 @@ class OnlineKernelClassifier(OnlineClassifier):
     References
     ----------
     Williams and Seeger (2001), Using the Nyström method to speed up kernel machines, NIPS 13.
+
+    Friedman (2001), Greedy function approximation: a gradient boosting machine, Annals of
+    Statistics 29(5).
 
     Duffield, Lund and Thorup (2007), Priority sampling for estimation of arbitrary subset
     sums, Journal of the ACM 54(6).

@@ -1,103 +1,111 @@
 """Ranking rows by how likely their labels are to be wrong."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import StandardScaler
+from sklearn.utils.extmath import randomized_svd
 
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows, check_rows, generator
-from olkcore.robust._descent import Descent
-from olkcore.robust._training_set import TrainingSet
-from olkcore.robust.cv import cross_validate, stratified_folds
-from olkcore.robust.landmarks import landmarks_for
-from olkcore.robust.svc import RobustSVC
+from olkcore._base.labels import check_labels
+from olkcore._base.memory import require_memory
+from olkcore.kernel.held_out import held_out_chances
 
-#: The models that are tried: gamma times the number of features, with its values of C, at each s.
-WIDTHS = {0.25: (1.0, 8.0), 1.0: (1.0, 4.0), 4.0: (1.0,)}
-THRESHOLDS = (-np.inf, -1.0, -0.5)
-#: This many of them, the most accurate, are averaged.
-COMMITTEE = 5
+#: A table with more columns than this is first reduced to a few directions.
+MOST_COLUMNS = 1000
+N_DIRECTIONS = 128
 
 
-def suspect_scores(X: Any, y: Any, *, random_state: Any = None) -> Array:
+@overload
+def suspect_scores(
+    X: Any, y: Any, *, random_state: Any = None, return_suggestions: Literal[False] = False
+) -> Array: ...
+@overload
+def suspect_scores(
+    X: Any, y: Any, *, random_state: Any = None, return_suggestions: Literal[True]
+) -> tuple[Array, Array]: ...
+def suspect_scores(
+    X: Any, y: Any, *, random_state: Any = None, return_suggestions: bool = False
+) -> Array | tuple[Array, Array]:
     """Score each row by how strongly the other rows contradict its label.
 
-    Fifteen RBF models, plain and robust, are cross-validated on five folds, so that every row
-    gets margins from models that never saw it. The score is minus the mean margin under the five
-    most accurate models. With more than two classes, the margin is half the lead of the row's
-    own class over its strongest rival.
+    The experts of :class:`OnlineKernelClassifier` give each row a probability of each class,
+    without having learnt that row: the kernel experts by leaving one row out, and the trees on
+    five folds. The score is the probability of the likeliest other class, minus that of the row's
+    own.
 
-    The features need no scaling: long tails are compressed and each column is standardised.
-    Above 5,000 rows the models use Nyström features, so time and memory grow in step with the rows.
+    The features need no scaling, a wild value does no harm, and NaN means missing. Beyond 1,000
+    columns the experts see only the 128 leading singular directions. Time and memory grow in step
+    with the rows.
 
     Parameters
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features)
     y : array-like of shape (n_samples,)
     random_state : int, RandomState or Generator, optional
-        Shuffles the folds, and picks the rows behind any Nyström features.
+        Seeds the folds, the trees and the landmarks.
+    return_suggestions : bool, default=False
+        Whether to return the suggested labels too.
 
     Returns
     -------
-    ndarray of shape (n_samples,)
-        Higher means more likely mislabelled. A positive score says that the models would have
-        chosen another label, and 1 that they are sure. It is no probability, and a correct label
-        also scores high where classes overlap or a class is very rare.
+    scores : ndarray of shape (n_samples,)
+        From -1 to 1; higher means more likely mislabelled. A positive score says that the experts
+        would have chosen another label, and 1 that they are sure. A correct label also scores
+        high where classes overlap or a class is very rare.
+    suggestions : ndarray of shape (n_samples,)
+        The likeliest label of each row, which is its own unless its score is positive. Only with
+        ``return_suggestions``.
 
     Examples
     --------
     >>> from olkcore.datasets import make_gaussians
     >>> X, y = make_gaussians(200, distance=8, random_state=0)
     >>> y[17] *= -1
-    >>> int(suspect_scores(X, y, random_state=0).argmax())
-    17
+    >>> scores, suggested = suspect_scores(X, y, random_state=0, return_suggestions=True)
+    >>> int(scores.argmax()), np.flatnonzero(suggested != y).tolist()
+    (17, [17])
     """
-    rng = generator(random_state)
-    rows, n_features = _even_out(check_rows(X))
-    n_components = landmarks_for(rows.shape[0])
-    seed = int(rng.choice(2**31 - 1))
-    candidates = []
-    for width, Cs in WIDTHS.items():
-        model = RobustSVC(gamma=width / n_features, n_components=n_components, random_state=rng)
-        candidates.append(_held_out_margins(TrainingSet(model, rows, y, None), Cs, seed))
-    margins = np.vstack(candidates)
-    best = np.argsort(-(margins > 0).sum(axis=1), kind="stable")[:COMMITTEE]
-    return -margins[best].mean(axis=0)
+    rng = np.random.default_rng(int.from_bytes(generator(random_state).bytes(7), "little"))
+    rows = check_rows(X, allow_nan=True)
+    classes, codes = np.unique(check_labels(y, rows.shape[0]), return_inverse=True)
+    _check_classes(classes, len(codes))
+    if rows.shape[1] > MOST_COLUMNS:
+        rows = _leading_directions(rows, rng)
+    chances = held_out_chances(rows, codes, rng)
+    own = np.arange(len(codes)), codes
+    others = chances.copy()
+    others[own] = -1.0
+    scores = others.max(axis=1) - chances[own]
+    if return_suggestions:
+        return scores, classes[np.where(scores > 0, others.argmax(axis=1), codes)]
+    return scores
 
 
-def _even_out(rows: Rows) -> tuple[Rows, int]:
-    """Compress and scale each column, keeping zeros, and count the columns that vary."""
-    size = np.abs(rows).mean(axis=0)
-    size[size == 0] = 1
-    if sparse.issparse(rows):
-        rows = rows.copy()
-        rows.data = np.arcsinh(rows.data / size[rows.indices])
-    else:
-        rows = np.arcsinh(rows / size)
-    scaler = StandardScaler(with_mean=False, copy=False).set_output(transform="default")
-    scaler.fit(rows)
-    varying = np.count_nonzero(np.isclose(scaler.var_ / scaler.scale_**2, 1))
-    return scaler.transform(rows), max(1, int(varying))
-
-
-def _held_out_margins(data: TrainingSet, Cs: tuple[float, ...], seed: int) -> Array:
-    """Return every row's out-of-fold margin, for each C and s in turn."""
-
-    def margins(found: list[Descent], rows: Array) -> Array:
-        if len(found) == 1:
-            return found[0].margins[rows]
-        scores = np.array([one.programme.scores[rows] for one in found])
-        own = data.signs[:, rows] > 0
-        rival = np.where(own, -np.inf, scores).max(axis=0)
-        return ((scores * own).sum(axis=0) - rival) / 2
-
-    folds = stratified_folds(data.codes, 5, seed)
-    if not folds:
+def _check_classes(classes: Array, n_rows: int) -> None:
+    if len(classes) < 2:
+        raise ValueError(
+            f"y has only one class, {classes.tolist()[0]!r}, so no label is more doubtful than "
+            "another."
+        )
+    if len(classes) == n_rows:
         raise ValueError("Every class in y has a single row, so no label can be checked.")
-    result = np.empty((len(Cs) * len(THRESHOLDS), len(data.codes)))
-    found = cross_validate(data, Cs, THRESHOLDS, folds, margins)
-    for (_, held_out), values in zip(folds, found, strict=True):
-        result[:, held_out] = np.reshape(values, (len(result), -1))
-    return result
+    require_memory(
+        8 * len(classes) * (16 * n_rows + 2**17),
+        f"Checking {n_rows:,} rows of {len(classes):,} classes",
+        "Check a part of the rows at a time.",
+    )
+
+
+def _leading_directions(rows: Rows, rng: np.random.Generator) -> Array:
+    """Project the rows, once each column is compressed around its typical size. Zeros stay."""
+    entries = sparse.csr_array(rows, copy=True)
+    entries.data = np.nan_to_num(entries.data)
+    entries.eliminate_zeros()
+    columns = entries.indices
+    totals = np.bincount(columns, np.log(np.abs(entries.data)))
+    typical = np.exp(totals[columns] / np.bincount(columns)[columns])  # the geometric mean
+    entries.data = np.arcsinh(np.clip(entries.data, -10 * typical, 10 * typical) / typical)
+    left, lengths, _ = randomized_svd(entries, N_DIRECTIONS, random_state=rng.integers(2**31))
+    return left * lengths

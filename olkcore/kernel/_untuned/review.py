@@ -62,7 +62,7 @@ class Kernels(NamedTuple):
         )
 
     def loss(self, sample: Sample, weights: Array) -> float:
-        """Return the scaled expert's leave-one-out error on rows that it learnt with ``weights``."""
+        """Return the scaled expert's leave-one-out error on rows learnt with ``weights``."""
         some = slice(None, None, 4)
         targets = sample.targets[some]
         Z = self.columns.squashed(sample.rows[some])

@@ -78,7 +78,7 @@ class Sample(NamedTuple):
         if size >= len(self.labels):
             return self
         fields = [field[:size] for field in self[:-2]]
-        return self._make([*fields, np.array(self.priorities[size]), self.totals])
+        return type(self)(*[*fields, np.array(self.priorities[size]), self.totals])
 
     def offer(
         self, block: Block, surprise: Array, decay: float, size: int, rng: np.random.Generator
@@ -94,4 +94,4 @@ class Sample(NamedTuple):
         threshold = priorities[order[size:]].max(initial=decay * float(self.threshold))
         kept = order[: min(size, np.count_nonzero(priorities >= threshold))]
         fields = [field.take(kept, axis=0) for field in joined]
-        return self._make([*fields, np.array(threshold), totals])
+        return type(self)(*[*fields, np.array(threshold), totals])

@@ -62,6 +62,8 @@ def add_forest(state: State) -> State:
         plain, scaled, previous = np.moveaxis(state[key], 2, 0)
         changes[key] = vote.gather(plain, scaled, np.zeros_like(plain))
         changes[key][..., vote.PREVIOUS] = previous
+    for key in "sample_boosts", "sample_priorities", "sample_threshold":
+        changes[key] = np.array(state[key] / 4)  # as for rows of middling hardness; shares stay
     changes["votes"] = np.append(state["votes"], vote.LEAST[vote.FOREST])
     changes["previous"] = state["previous"].reshape(1)
     changes["reviewed_mix"] = np.zeros(n_classes)

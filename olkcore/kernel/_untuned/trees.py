@@ -30,7 +30,7 @@ def candidate_cuts(ordered: Array, most: int) -> tuple[Array, Array]:
             if room and (is_due or len(steps) - k <= room):
                 cuts[j, n_cuts[j]] = column[i] / 2 + column[i + 1] / 2
                 n_cuts[j] += 1
-                last = i + 1
+                last = int(i) + 1
     return cuts, n_cuts
 
 
@@ -182,8 +182,8 @@ def _draw_rows(
 @jit
 def _best_cut(
     rows: Array, terms: Array, ranked: Array, tried: Array, ridge: float, bins: Array
-) -> tuple[float, int, int]:
-    """Return the largest gain from cutting ``rows`` in a ``tried`` column, the column and the cut."""
+) -> tuple[float, np.int64, np.int64]:
+    """Return the gain, column and rank of the best cut of ``rows``. A rank of -1 means none."""
     residual = 0.0
     curvature = 0.0
     for i in rows:
@@ -191,8 +191,8 @@ def _best_cut(
         curvature += terms[i, 1]
     uncut = residual**2 / (curvature + ridge)
     best = uncut + 1e-9 * ridge
-    best_column = 0
-    best_rank = -1
+    best_column = np.int64(0)
+    best_rank = np.int64(-1)
     for j in tried:
         lowest = 255
         highest = 0
@@ -220,7 +220,7 @@ def _best_cut(
 
 
 @jit
-def _partition(rows: Array, column: Array, rank: int) -> int:
+def _partition(rows: Array, column: Array, rank: np.int64) -> int:
     """Put first the rows that exceed at most ``rank`` cuts, and count them."""
     n_left = 0
     for place in range(len(rows)):
