@@ -1,4 +1,4 @@
-"""The compiled inner loop of the solver: an active-set method with Cholesky updates."""
+"""The compiled loops of the solver, chiefly an active-set method with Cholesky updates."""
 
 import numpy as np
 
@@ -44,8 +44,21 @@ def submatrix(matrix: Array, rows: Array) -> Array:
     for i in range(len(rows)):
         source = matrix[rows[i]]
         for j in range(len(rows)):
-            block[i, j] = source[rows[j]]
+            block[i, j] = source[np.uintp(rows[j])]
     return block
+
+
+@jit
+def clipped_slope(
+    t: float, unclipped: Array, rate: Array, change: Array, low: Array, high: Array
+) -> float:
+    """Return ``change @ (clip(unclipped) - clip(unclipped - t * rate * change))``."""
+    total = 0.0
+    for i in range(len(change)):
+        before = min(max(unclipped[i], low[i]), high[i])
+        after = min(max(unclipped[i] - t * rate[i] * change[i], low[i]), high[i])
+        total += change[i] * (before - after)
+    return total
 
 
 @jit

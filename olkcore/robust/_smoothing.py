@@ -74,7 +74,7 @@ def _newton(
     for _ in range(50):
         unclipped = centre + rate * residual
         before = x
-        x = np.clip(unclipped, low, high)
+        x = unclipped.clip(low, high)
         _add(features, x - before, pull)
         inside = (x > low) & (x < high)
         n_inside = np.count_nonzero(inside)
@@ -113,15 +113,9 @@ def _line_search(
     high: Array,
 ) -> float:
     """Return the length, at most 1, at which the smoothed objective stops falling."""
-    start = np.clip(unclipped, low, high)
-    drift = rate * change
-    rows = np.flatnonzero(np.clip(unclipped - drift, low, high) != start)
-    start, unclipped, drift, change, low, high = (
-        values[rows] for values in (start, unclipped, drift, change, low, high)
-    )
 
     def derivative(t: float) -> float:
-        return slope + t * square + change @ (start - np.clip(unclipped - t * drift, low, high))
+        return slope + t * square + _loops.clipped_slope(t, unclipped, rate, change, low, high)
 
     if not slope < 0 < derivative(1.0):
         return 1.0
