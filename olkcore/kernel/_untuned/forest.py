@@ -27,12 +27,11 @@ def _columns_tried(n_columns: int) -> int:
     return max(round(n_columns / 4), min(4, n_columns))
 
 
-def _candidate_cuts(by_column: Array, targets: Array) -> tuple[Array, Array]:
-    """Spread cuts evenly over the rows, counting those of a rare class many times over."""
+def repeats(targets: Array) -> Array:
+    """Return how often each row counts when cuts are spread, so that a rare class gets some."""
     counts = targets.sum(axis=0)
     least = len(targets) / np.count_nonzero(counts) / 2  # every class counts as this many, or more
-    repeats = np.ceil(least / (targets @ counts)).astype(np.int64)
-    return trees.candidate_cuts(np.sort(by_column.repeat(repeats, axis=1)), N_CUTS)
+    return np.ceil(least / (targets @ counts)).astype(np.int64)
 
 
 class Forest(NamedTuple):
@@ -65,7 +64,8 @@ class Forest(NamedTuple):
         n_trees = min(N_TREES, 8 + n_rows // 2)
         forest = cls.blank(n_trees, 2**depth, n_classes, float(weights.mean()))
         by_column = np.ascontiguousarray(np.where(np.isnan(X), -np.inf, X).T)
-        candidates, n_cuts = _candidate_cuts(by_column, targets)
+        ordered = np.sort(by_column.repeat(repeats(targets), axis=1))
+        candidates, n_cuts = trees.candidate_cuts(ordered, N_CUTS)
         varying = np.flatnonzero(n_cuts).astype(np.uint64)
         shuffles = rng.permuted(np.tile(varying, (61, 1)), axis=1)
         gains = trees.boost(
@@ -77,6 +77,7 @@ class Forest(NamedTuple):
             rate=RATE,
             ranked=trees.ranks(by_column, candidates, n_cuts),
             candidates=candidates,
+            n_cuts=n_cuts,
             targets=np.ascontiguousarray(targets.T),
             weights=np.array(weights),
             n_drawn=float(_rows_tried(n_rows)),

@@ -9,7 +9,7 @@ from olkcore._base.checks import Array
 from olkcore.kernel._untuned import review, vote
 from olkcore.kernel._untuned.forest import Forest
 from olkcore.kernel._untuned.review import Kernels
-from olkcore.kernel._untuned.sample import Block, Sample, rarity
+from olkcore.kernel._untuned.sample import Block, Sample
 from olkcore.kernel._untuned.sizes import Sizes, floor_power
 
 #: Once the sample is full, the experts are reviewed whenever this share of it is new.
@@ -19,21 +19,6 @@ TURNOVER = 0.4
 def is_halfway(n_rows: int) -> bool:
     """Tell whether the stream is halfway between two doublings, where the trees are regrown."""
     return n_rows > 128 and 2 * n_rows == 3 * floor_power(n_rows)
-
-
-def thin(
-    block: Block, surprise: Array, sample: Sample, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Return the rows of a block to learn, and weights that keep the sums unbiased.
-
-    Once the past far outweighs the sample, a well-predicted row adds little, and is skipped at
-    random. Heavy rows and rare classes are spared in proportion to their priority.
-    """
-    importance = block.weights * rarity(sample.totals, block.labels)
-    least = 0.25 * importance / sample.threshold if sample.threshold else 1.0
-    chances = np.clip(least + 3 * surprise, 0.05, 1)
-    kept = np.flatnonzero(rng.random(len(chances)) < chances)
-    return kept, block.weights[kept] / chances[kept]
 
 
 def spread_classes(places: Array, n_classes: int, array: Array, axis: int) -> Array:
@@ -89,7 +74,7 @@ class Learner(NamedTuple):
             forest, gains = learner._grow(rng)
             return learner._reviewed(learner._tune(sizes, gains), forest)
 
-        kept, weights = thin(block, surprise, sample, rng)
+        kept, weights = sample.thin(block, surprise, rng)
         rows = block.rows[kept]
         targets = np.eye(len(sample.totals))[block.labels[kept]]
         learner = learner._replace(kernels=self.kernels.learn(rows, targets, weights, decay))

@@ -95,3 +95,15 @@ class Sample(NamedTuple):
         kept = order[: min(size, np.count_nonzero(priorities >= threshold))]
         fields = [field.take(kept, axis=0) for field in joined]
         return type(self)(*[*fields, np.array(threshold), totals])
+
+    def thin(self, block: Block, surprise: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Return the rows of a block to learn, and weights that keep the sums unbiased.
+
+        Once the past far outweighs the sample, a well-predicted row adds little, and is skipped at
+        random. Heavy rows and rare classes are spared in proportion to their priority.
+        """
+        importance = block.weights * rarity(self.totals, block.labels)
+        least = importance / (4 * self.threshold) if self.threshold else 1.0
+        chances = np.clip(least + 3 * surprise, 0.05, 1)
+        kept = np.flatnonzero(rng.random(len(chances)) < chances)
+        return kept, block.weights[kept] / chances[kept]

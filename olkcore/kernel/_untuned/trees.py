@@ -36,7 +36,7 @@ def candidate_cuts(ordered: Array, most: int) -> tuple[Array, Array]:
 
 @jit
 def ranks(by_column: Array, cuts: Array, n_cuts: Array) -> Array:
-    """Return the number of its column's cuts that each value exceeds."""
+    """Return, for each row and column, how many of the column's cuts the value exceeds."""
     out = np.zeros(by_column.shape, dtype=np.uint8)
     for j in range(len(by_column)):
         column = by_column[j]
@@ -44,7 +44,7 @@ def ranks(by_column: Array, cuts: Array, n_cuts: Array) -> Array:
         for cut in cuts[j, : n_cuts[j]]:
             for i in range(len(column)):
                 counts[i] += column[i] > cut
-    return out
+    return np.ascontiguousarray(out.T)
 
 
 @jit
@@ -181,41 +181,41 @@ def _draw_rows(
 
 @jit
 def _best_cut(
-    rows: Array, terms: Array, ranked: Array, tried: Array, ridge: float, bins: Array
+    rows: Array, terms: Array, ranked: Array, n_cuts: Array, tried: Array, ridge: float, bins: Array
 ) -> tuple[float, np.int64, np.int64]:
-    """Return the gain, column and rank of the best cut of ``rows``. A rank of -1 means none."""
+    """Return the gain, column and rank of the best cut of ``rows``. A rank of -1 means none.
+
+    ``bins`` is room for the sums at each rank of each ``tried`` column. It is left at zero.
+    """
     residual = 0.0
     curvature = 0.0
     for i in rows:
-        residual += terms[i, 0]
-        curvature += terms[i, 1]
+        own_residual = terms[i, 0]
+        own_curvature = terms[i, 1]
+        residual += own_residual
+        curvature += own_curvature
+        for t in range(len(tried)):
+            rank = ranked[i, tried[t]]
+            bins[t, rank, 0] += own_residual
+            bins[t, rank, 1] += own_curvature
     uncut = residual**2 / (curvature + ridge)
-    best = uncut + 1e-9 * ridge
+    best = (1 + 1e-9) * uncut + 1e-9 * ridge
     best_column = np.int64(0)
     best_rank = np.int64(-1)
-    for j in tried:
-        lowest = 255
-        highest = 0
-        for i in rows:
-            rank = ranked[j, i]
-            bins[rank, 0] += terms[i, 0]
-            bins[rank, 1] += terms[i, 1]
-            lowest = min(lowest, rank)
-            highest = max(highest, rank)
+    for t in range(len(tried)):
         left = 0.0
         left_curvature = ridge
-        for rank in range(np.uint64(lowest), np.uint64(highest)):
-            left += bins[rank, 0]
-            left_curvature += bins[rank, 1]
-            bins[rank, 0] = bins[rank, 1] = 0.0
+        for rank in range(n_cuts[tried[t]] + 1):
+            left += bins[t, rank, 0]
+            left_curvature += bins[t, rank, 1]
+            bins[t, rank, 0] = bins[t, rank, 1] = 0.0
             right_curvature = curvature + 2 * ridge - left_curvature
             score = left**2 * right_curvature + (residual - left) ** 2 * left_curvature
             if score > best * left_curvature * right_curvature:
                 # A tie goes to the first, and not to rounding.
                 best = (1 + 1e-9) * score / (left_curvature * right_curvature)
-                best_column = np.int64(j)
+                best_column = np.int64(tried[t])
                 best_rank = np.int64(rank)
-        bins[highest, 0] = bins[highest, 1] = 0.0
     return best - uncut, best_column, best_rank
 
 
@@ -241,6 +241,7 @@ def boost(
     rate: float,
     ranked: Array,
     candidates: Array,
+    n_cuts: Array,
     targets: Array,
     weights: Array,
     n_drawn: float,
@@ -258,8 +259,8 @@ def boost(
     n_trees, n_leaves = columns.shape
     chances = np.full(targets.shape, 1 / len(targets))
     leaves = np.empty(len(weights), dtype=np.uint64)
-    gains = np.zeros(len(ranked))
-    bins = np.zeros((256, 2))
+    gains = np.zeros(len(n_cuts))
+    bins = np.zeros((n_tried, candidates.shape[1] + 1, 2))
     offset = 0
     for tree in range(n_trees):
         rows, terms = _draw_rows(chances, targets, weights, contrasts[tree], n_drawn, lucks[tree])
@@ -273,16 +274,18 @@ def boost(
                 continue
             offset = offset + n_tried if offset + 2 * n_tried <= len(shuffled) else 0
             tried = shuffled[offset : offset + n_tried]
-            gain, j, rank = _best_cut(rows[start:stop], terms, ranked, tried, 2 * ridge, bins)
+            gain, j, rank = _best_cut(
+                rows[start:stop], terms, ranked, n_cuts, tried, 2 * ridge, bins
+            )
             middle = stop
             if rank >= 0:
                 columns[tree, node] = j
                 cuts[tree, node] = candidates[j, rank]
                 cut_ranks[node] = rank
                 gains[j] += gain * (stop - start) / len(rows)
-                middle = start + _partition(rows[start:stop], ranked[j], rank)
+                middle = start + _partition(rows[start:stop], ranked[:, j], rank)
             spans[2 * node] = start, middle
             spans[2 * node + 1] = middle, stop
-        _descend(columns[tree], cut_ranks, ranked.T, leaves)
+        _descend(columns[tree], cut_ranks, ranked, leaves)
         _step(values[tree], curvatures[tree], ridge, rate, 1.0, leaves, chances, targets, weights)
     return gains
