@@ -39,7 +39,7 @@ bench: $(RUNTIME)  ## measure speed; leave the machine idle meanwhile
 
 bench-accuracy: $(READY)  ## measure accuracy on the public data in OLK_DATA
 	"$(BIN)/python" -m pip install --quiet --requirement benchmarks/requirements.txt
-	$(call run,*_rivals) && $(call run,*_accuracy) && $(call run,*_ablation)
+	$(call run,*_rivals) && $(call run,*_accuracy) && $(call run,*_stability) && $(call run,*_ablation)
 
 replicate: $(READY)  ## recompute the published tables from the public data in OLK_DATA
 	$(call run,replicate_*)

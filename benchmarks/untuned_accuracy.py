@@ -1,22 +1,29 @@
-"""OnlineKernelClassifier with its defaults, on raw columns, beside the stored rivals.
+"""OnlineKernelClassifier with its defaults, on raw columns, beside its rivals.
 
-The splits, shuffles and seeds are those of ``untuned_rivals``. Errors are in per cent. The ablation
-uses the first half of the accuracy suite, so the second half is reported apart, and so are the
-sets from outside the suite.
+``HistGradientBoostingClassifier`` is fitted in this run, with its defaults. The other rivals are
+stored by ``untuned_rivals``, whose splits, shuffles and seeds we use. Errors are in per cent.
+
+The learner's constants were fixed on the first half of the accuracy suite, with other seeds than
+these, and on generated problems and the sets outside the suite. The second half had no part in
+choosing them, and is reported apart.
+
+For late labels, elec is taken in time order, and each label arrives 48 rows, or one day, late.
 """
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss
 
 from benchmarks.common import RESULTS, SUITE, load, suite_split, target, write_table
 from benchmarks.untuned_rivals import DRIFTING, MANY_CLASSES, OUTSIDE, SEEDS, first_rows
-from olkcore import OnlineKernelClassifier
+from olkcore import OnlineKernelClassifier, progressive_score
 from olkcore.datasets import load_dataset
 
 HALF_LIFE = 1000
+DELAY = 48
 GROUPS = {
     "first half": SUITE[:6],
     "second half": SUITE[6:],
@@ -25,9 +32,11 @@ GROUPS = {
 }
 
 
-def held_out(X: Any, y: Any, X_test: Any, y_test: Any, seed: int) -> tuple[float, float]:
-    """Return the test error and log loss after one pass."""
-    model = OnlineKernelClassifier(random_state=seed).fit(X, y)
+def held_out(
+    X: Any, y: Any, X_test: Any, y_test: Any, seed: int, learner: Any = OnlineKernelClassifier
+) -> tuple[float, float]:
+    """Return the test error and log loss of one fit."""
+    model = learner(random_state=seed).fit(X, y)
     chances = model.predict_proba(X_test)
     error = np.mean(model.classes_[chances.argmax(axis=1)] != y_test)
     return 100 * float(error), log_loss(y_test, chances, labels=model.classes_)
@@ -47,14 +56,34 @@ def noisy_bananas(seed: int) -> tuple[np.ndarray, np.ndarray]:
     return np.hstack([X, rng.standard_normal((len(y), 8))])[order], y[order]
 
 
+def late_labels() -> list[dict[str, Any]]:
+    """Return the progressive mistakes with late labels, for each thing that the user might say."""
+    rows = []
+    for label_delay in 0, DELAY, None:
+        rates = []
+        for seed in SEEDS:
+            model = OnlineKernelClassifier(
+                half_life=HALF_LIFE, label_delay=label_delay, random_state=seed
+            )
+            rates.append(1 - progressive_score(model, *load("elec"), delay=DELAY, progress=False))
+        rows.append(
+            {"Setting": f"label_delay={label_delay}", "Mistakes": round(100 * np.mean(rates), 1)}
+        )
+    return rows
+
+
 def rivals(table: str) -> pd.DataFrame:
     return pd.read_csv(RESULTS / f"untuned_rivals_{table}.csv", index_col="Data")
 
 
 def main() -> None:
     batch, online, drift = rivals("batch"), rivals("progressive"), rivals("drift")
-    runs = [[held_out(*suite_split(name, s), s) for s in SEEDS] for name in batch.index]
-    batch[["Ours", "Our log loss"]] = np.mean(runs, axis=1)
+    for columns, learner in (
+        (["Boosted trees", "Boosted trees log loss"], HistGradientBoostingClassifier),
+        (["Ours", "Our log loss"], OnlineKernelClassifier),
+    ):
+        runs = [[held_out(*suite_split(n, s), s, learner) for s in SEEDS] for n in batch.index]
+        batch[columns] = np.mean(runs, axis=1)
     batch["Group"] = pd.Series({name: group for group, names in GROUPS.items() for name in names})
     online["Ours"] = [np.mean([mistakes(*first_rows(n, s), s) for s in SEEDS]) for n in SUITE]
     for column, half_life in {"Ours": HALF_LIFE, "Ours, no forgetting": None}.items():
@@ -63,13 +92,23 @@ def main() -> None:
     write_table("untuned_accuracy", batch.round(3).reset_index())
     write_table("untuned_accuracy_progressive", online.round(2).reset_index())
     write_table("untuned_accuracy_drift", drift.round(2).reset_index())
+    write_table("untuned_accuracy_delay", late_labels())
 
     excess, means = batch["Ours"] - batch["SVC"], online.mean()
     suite, worst = batch.loc[list(SUITE)].mean(numeric_only=True), excess[list(SUITE)].max()
     second = batch.loc[list(GROUPS["second half"])].mean(numeric_only=True)
+    first = batch.loc[list(GROUPS["first half"])].mean(numeric_only=True)
     targets = [
         target(
             "Test error on the accuracy suite after one pass",
+            "mean below HistGradientBoostingClassifier()",
+            f"{suite['Ours']:.2f}% against {suite['Boosted trees']:.2f}%; "
+            f"first half {first['Ours']:.2f}% against {first['Boosted trees']:.2f}%; "
+            f"second half {second['Ours']:.2f}% against {second['Boosted trees']:.2f}%",
+            suite["Ours"] < suite["Boosted trees"],
+        ),
+        target(
+            "The same",
             "mean at or below StandardScaler + SVC(); no set over 2 points worse",
             f"{suite['Ours']:.2f}% against {suite['SVC']:.2f}%; at worst {worst:+.2f} points; "
             f"second half alone {second['Ours']:.2f}% against {second['SVC']:.2f}%",
@@ -87,7 +126,8 @@ def main() -> None:
         target(
             "Probabilities on the suite",
             "mean log loss below logistic regression's",
-            f"{suite['Our log loss']:.3f} against {suite['Logistic log loss']:.3f}",
+            f"{suite['Our log loss']:.3f} against {suite['Logistic log loss']:.3f}; "
+            f"boosted trees have {suite['Boosted trees log loss']:.3f}",
             suite["Our log loss"] < suite["Logistic log loss"],
         ),
         *(

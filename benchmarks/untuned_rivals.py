@@ -3,8 +3,8 @@
 Every rival has its library's defaults and is given standardised features. For the online
 ones the scaler is fitted on the whole stream in advance, which favours them.
 
-*Batch.* ``SVC``, ``LogisticRegression`` and ``HistGradientBoostingClassifier`` are fitted on
-the training part of each split of the accuracy suite, and of six further sets, with seeds 0-2.
+*Batch.* ``SVC`` and ``LogisticRegression`` are fitted on the training part of each split of the
+accuracy suite, and of six further sets, with seeds 0-2.
 
 *Progressive.* river's logistic regression, river's adaptive random forest and Vowpal Wabbit
 (logistic loss) predict and then learn each of the first 5,000 rows of the same shuffles.
@@ -20,7 +20,6 @@ from typing import Any
 
 import numpy as np
 from river import forest, linear_model
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
@@ -70,17 +69,11 @@ def batch() -> Iterator[dict[str, Any]]:
         runs = []
         for seed in SEEDS:
             X, y, X_test, y_test = suite_split(name, seed)
-            models = [
-                make_pipeline(StandardScaler(), model).fit(X, y)
-                for model in (
-                    SVC(),
-                    LogisticRegression(max_iter=1000),
-                    HistGradientBoostingClassifier(random_state=seed),
-                )
-            ]
-            errors = [100 * (1 - model.score(X_test, y_test)) for model in models]
-            runs.append(errors + [log_loss(y_test, m.predict_proba(X_test)) for m in models[1:]])
-        columns = "SVC", "Logistic", "Boosted trees", "Logistic log loss", "Boosted trees log loss"
+            svc = make_pipeline(StandardScaler(), SVC()).fit(X, y)
+            linear = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(X, y)
+            errors = [100 * (1 - model.score(X_test, y_test)) for model in (svc, linear)]
+            runs.append([*errors, log_loss(y_test, linear.predict_proba(X_test))])
+        columns = "SVC", "Logistic", "Logistic log loss"
         yield {"Data": name} | dict(zip(columns, np.mean(runs, axis=0).round(3), strict=True))
 
 

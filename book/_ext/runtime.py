@@ -22,6 +22,7 @@ LAYER_1 = [
     "_base/checks.py",
     "_base/extras.py",
     "_base/lazy.py",
+    "kernel/untuned_scratch.py",
     "viz/**/*.py",
     *(
         f"{part}/{module}.py"

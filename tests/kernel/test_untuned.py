@@ -4,14 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import make_circles
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import log_loss, recall_score
 
-from olkcore import OnlineKernelClassifier
+from olkcore import OnlineKernelClassifier, SortedLabelsWarning, progressive_score
 from olkcore.datasets import load_dataset, make_gaussians
-from olkcore.kernel._untuned.expert import Expert, features, held_out_loss
-from olkcore.kernel._untuned.sample import Block, Sample
-from olkcore.kernel.theory import gaussian_kernel
 
 X, Y = make_circles(1500, noise=0.12, factor=0.4, random_state=0)
 rng = np.random.default_rng(0)
@@ -23,40 +19,6 @@ def model(**settings):
 
 def error(X, y=Y):
     return 1 - model().fit(X[:1000], y[:1000]).score(X[1000:], y[1000:])
-
-
-def test_an_expert_with_every_row_as_a_landmark_is_kernel_ridge_regression():
-    Z, targets = 4 * X[:40], np.eye(2)[Y[:40]]
-    expert = Expert.blank(np.ones(2), Z, 0.3, 2)
-    for part in np.array_split(np.arange(40), 3):
-        expert = expert.learn(expert.features(Z[part]), targets[part], np.ones(len(part)))
-
-    def kernel(a, b):  # the nearly free constant is a constant of 100 in the kernel
-        return 100 + np.exp(-((a - b) ** 2).sum() / 2)
-
-    exact = KernelRidge(0.3, kernel=kernel).fit(Z, targets).predict(4 * X[40:60])
-    assert_allclose(expert.features(4 * X[40:60]) @ expert.coef, exact, atol=1e-3)
-
-
-def test_the_held_out_loss_equals_refitting_without_each_row():
-    Z, targets, ones = X[:30], np.eye(2)[Y[:30]], np.ones(30)
-    blank = Expert.blank(np.full(2, 2.0), Z[:8], 0.1, 2)
-    phi = blank.features(Z)
-    left_out = [phi[i] @ blank.learn(phi, targets, ones - np.eye(30)[i]).coef for i in range(30)]
-    expected = held_out_loss(np.array(left_out), np.zeros(30), targets, ones)
-    assert_allclose(blank.learn(phi, targets, ones).loss(Z, targets, ones, ones), expected)
-
-
-def test_the_sample_gives_unbiased_totals():
-    labels, weights = (np.arange(400) % 10 == 0).astype(int), rng.exponential(size=400)
-    block = Block(np.zeros((400, 1)), labels, weights, np.arange(400), np.zeros((400, 2, 3)))
-    totals = []
-    for seed in range(300):
-        sample, draws = Sample.empty(1, 2, 3), np.random.default_rng(seed)
-        for start in range(0, 400, 100):
-            sample = sample.offer(Block(*(f[start : start + 100] for f in block)), 1.0, 50, draws)
-        totals.append(np.bincount(sample.labels, sample.shares))
-    assert_allclose(np.mean(totals, axis=0), np.bincount(labels, weights), rtol=0.05)
 
 
 def test_units_and_offsets_make_no_difference():
@@ -108,12 +70,6 @@ def test_thinning_keeps_the_sums_unbiased():
     assert fitted.score(rows, y) > 0.975
 
 
-def test_the_compiled_features_are_the_gaussian_kernel():
-    points = 5 * X[:200]
-    expected = np.maximum(gaussian_kernel(points, points[:9], nu=1), np.exp(-40))
-    assert_allclose(features(points, points[:9])[:, 1:], expected, rtol=0, atol=1e-12)
-
-
 def test_the_probabilities_are_near_the_true_ones():
     rows, y = make_gaussians(6000, distance=2, random_state=0)
     chances = model().fit(rows[:4000], y[:4000]).predict_proba(rows[4000:])
@@ -125,10 +81,12 @@ def test_the_probabilities_are_near_the_true_ones():
 def test_many_classes_sorted_by_label():
     X, y = load_dataset("digits")
     order = np.argsort(y[:1200], kind="stable")
-    fitted = OnlineKernelClassifier(256, random_state=0).fit(X[order], y[order])
+    with pytest.warns(SortedLabelsWarning):
+        fitted = OnlineKernelClassifier(256, random_state=0).fit(X[order], y[order])
     assert fitted.score(X[1200:], y[1200:]) > 0.9
 
 
+@pytest.mark.filterwarnings("ignore::olkcore.SortedLabelsWarning")
 def test_a_rare_class_at_the_very_end_is_learnt_however_the_rows_are_cut():
     rows, y = make_gaussians(5000, distance=6, positive=0.005, random_state=0)
     rows, y = rows[np.argsort(y, kind="stable")], np.sort(y)
@@ -151,6 +109,90 @@ def test_a_half_life_follows_a_reversal():
         np.mean((model(half_life=h).predict_then_fit(rows, y) != y)[-400:]) for h in (200, None)
     ]
     assert late[0] < 0.1 < 0.3 < late[1]
+
+
+def runs(n):
+    """Labels that come in runs of about 20, and a column that is right four times in five."""
+    draws = np.random.default_rng(0)
+    y = np.cumsum(draws.random(n) < 0.05) % 2
+    return (1.7 * y + draws.standard_normal(n))[:, None], y
+
+
+def test_the_last_label_helps_when_labels_are_prompt_and_can_be_turned_off():
+    rows, y = runs(3000)
+    prompt, off = (
+        progressive_score(model(half_life=500, label_delay=delay), rows, y) for delay in (0, None)
+    )
+    assert prompt > 0.92
+    assert 0.77 < off < 0.82
+
+
+def test_a_declared_delay_keeps_a_late_label_from_misleading():
+    rows, y = runs(3000)
+    undeclared, declared = (
+        progressive_score(model(half_life=500, label_delay=delay), rows, y, delay=60)
+        for delay in (0, 60)
+    )
+    assert undeclared < 0.7 < 0.77 < declared
+
+
+@pytest.mark.parametrize("delay", [1, 6, 150])
+def test_the_vote_is_earned_at_exactly_the_declared_distance(delay):
+    """Each label repeats the one ``delay + 1`` rows before it, but for one time in ten."""
+    draws = np.random.default_rng(1)
+    flips = draws.random((3000 // (delay + 1), delay + 1)) < 0.1
+    flips[0] = draws.random(delay + 1) < 0.5
+    y = (np.cumsum(flips, axis=0) % 2).ravel()
+    fitted = model(half_life=500, label_delay=delay)
+    assert progressive_score(fitted, np.zeros((len(y), 1)), y, delay=delay) > 0.8
+
+
+def test_with_a_delay_batch_boundaries_still_do_not_matter():
+    rows, y = runs(700)
+    whole = model(half_life=200, label_delay=40).fit(rows, y)
+    pieces = model(half_life=200, label_delay=40)
+    for part in np.split(np.arange(700), [1, 2, 39, 41, 300, 301, 690]):
+        pieces.partial_fit(rows[part], y[part], classes=[0, 1])
+    assert_allclose(pieces.decision_function(rows), whole.decision_function(rows), atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_more_rows_never_do_much_harm(seed):
+    rows, y = load_dataset("bananas")
+    rows = np.hstack([rows, np.random.default_rng(seed).standard_normal((len(y), 8))])
+    fitted = OnlineKernelClassifier(random_state=seed)
+    errors = []
+    for part in np.split(np.arange(2304), [200, *range(256, 1024, 64), *range(1024, 2304, 256)]):
+        fitted.partial_fit(rows[part], y[part])
+        errors.append(1 - fitted.score(rows[-2000:], y[-2000:]))
+    assert np.max(errors - np.minimum.accumulate(errors)) <= 0.03
+    assert errors[-1] < 0.13
+
+
+def test_thresholds_on_many_columns_are_learnt_as_trees_learn_them():
+    rows = np.random.default_rng(0).random((4000, 12))
+    y = (rows[:, :7] > 0.5).sum(axis=1) > 3
+    assert model().fit(rows[:2100], y[:2100]).score(rows[2100:], y[2100:]) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_class_of_one_row_in_a_thousand_is_found(seed):
+    rows, y = make_gaussians(20_000, n_features=10, distance=6, positive=0.001, random_state=seed)
+    rare, _ = make_gaussians(500, n_features=10, distance=6, positive=1, random_state=9)
+    fitted = OnlineKernelClassifier(128, random_state=seed).fit(rows, y)
+    assert np.mean(fitted.predict(rare) > 0) > 0.7
+
+
+def test_a_gap_may_first_appear_late_in_the_stream():
+    rows = X.copy()
+    rows[700::3, 1] = np.nan
+    assert error(rows) < 0.15
+
+
+def test_only_the_ratios_of_weights_matter():
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(Y))
+    small, large = (model().fit(X, Y, weights * 2.0**k).predict_proba(X) for k in (-40, 40))
+    assert_allclose(small, large, atol=1e-6)
 
 
 def test_infinity_is_not_a_missing_value():

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from olkcore import suspect_scores
 from olkcore.datasets import flip_labels, load_dataset, make_gaussians
-from olkcore.robust import landmarks
+from olkcore.kernel import held_out
 
 
 def precision(X, y):
@@ -21,11 +21,39 @@ def test_finds_flipped_labels_in_unscaled_data(name):
     assert precision(*load_dataset(name)) > 0.85
 
 
-def test_many_rows_use_nystrom_features(monkeypatch):
-    monkeypatch.setattr(landmarks, "EXACT_ROWS", 100)
-    monkeypatch.setattr(landmarks, "N_LANDMARKS", 20)
-    monkeypatch.setattr("olkcore._base.memory.memory_limit", lambda: 8 * 600**2 // 2)
+def test_a_long_table_is_taken_in_parts(monkeypatch):
+    monkeypatch.setattr(held_out, "MOST_ROWS", 110)
     assert precision(*make_gaussians(600, distance=6, random_state=0)) > 0.95
+
+
+@pytest.mark.parametrize("wild", [999999, -1e100, np.nan])
+@pytest.mark.parametrize("n_empty", [0, 1000])
+def test_wild_cells_and_gaps_do_not_ruin_the_ranking(wild, n_empty):
+    X, y = make_gaussians(400, n_features=4, distance=6, random_state=0)
+    X[[0, 50, 90], 0] = wild
+    assert precision(np.hstack([X, np.zeros((400, n_empty))]), y) > 0.9
+
+
+def test_counts_of_very_many_words_stay_sparse(monkeypatch):
+    monkeypatch.setattr(sparse.csr_array, "toarray", None)
+    rng = np.random.default_rng(0)
+    y = np.arange(600) % 2
+    words = np.hstack(
+        [rng.integers(0, 30, (600, 8)) + 30 * y[:, None], rng.integers(0, 20_000, (600, 20))]
+    )
+    counts = sparse.coo_array((np.ones(words.size), (np.repeat(range(600), 28), words.ravel())))
+    assert precision(counts, y) > 0.95
+
+
+def test_the_suggestion_is_the_label_before_it_was_flipped():
+    X, y = load_dataset("wine")
+    y = np.array(["dry", "sweet", "sour"])[y]
+    noisy, flipped = flip_labels(y, 0.1, random_state=1)
+    scores, suggested = suspect_scores(X, noisy, random_state=0, return_suggestions=True)
+    assert np.mean(suggested[flipped] == y[flipped]) > 0.9
+    assert np.array_equal(suggested != noisy, scores > 0)
+    assert np.array_equal(scores, suspect_scores(X, noisy, random_state=0))
+    assert np.abs(scores).max() <= 1
 
 
 def test_units_storage_and_constant_columns_do_not_matter(noisy):
@@ -55,7 +83,7 @@ def test_a_class_of_one_row_is_the_most_suspect():
     [
         ([[0], [1]], [0, 1], "single row"),
         ([[0], [1]], [0, 0], "one class"),
-        ([[0], [np.nan]], [0, 1], "NaN in row 1"),
+        ([[0], [np.inf]], [0, 1], "infinity in row 1"),
         ([[0], [1]], [0, 1, 1], "2 rows"),
     ],
 )
