@@ -90,7 +90,7 @@ def check_weights(sample_weight: Any, n_rows: int, *, allow_all_zero: bool = Tru
 def _convert(X: Any, name: str) -> Rows:
     if _is_pandas(X):
         dtypes = X.dtypes.tolist()
-        if any(map(_casts_wrongly, dtypes)):
+        if _casts_wrongly(X, dtypes):
             _check_cells(X, name)
         if _omits_other_than_zero(dtypes):
             X = X.sparse.to_dense()
@@ -135,10 +135,12 @@ def _omits_other_than_zero(dtypes: list[Any]) -> bool:
     return not all(isinstance(value, Real) and value == 0 for value in omitted)
 
 
-def _casts_wrongly(dtype: Any) -> bool:
-    """Say whether pandas would drop an imaginary part, or count a time in a unit of its own."""
-    categories = getattr(dtype, "categories", None)
-    return (dtype if categories is None else categories.dtype).kind in "cmM"
+def _casts_wrongly(frame: Any, dtypes: list[Any]) -> bool:
+    """Say whether pandas might drop an imaginary part, or read a missing date as -2**63."""
+    for place, dtype in enumerate(dtypes):
+        if dtype.kind == "c" or (dtype.kind in "mM" and frame.iloc[:, place].hasnans):
+            return True
+    return False
 
 
 def _check_cells(frame: Any, name: str) -> None:

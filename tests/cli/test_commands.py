@@ -100,6 +100,7 @@ def test_suspects_finds_a_planted_label(table):
     write("old.csv", [*lines(200), "9.5,Ayr,40,no\n"])
     worst, _ = table("suspects old.csv --target y --top 2")
     assert (worst["line"], worst["label"], worst["size"]) == ("202", "no", "9.5")
+    assert list(worst.items())[-1] == ("suggested", "yes")
 
 
 def test_predict_keeps_every_row_and_no_formula(olk, table):

@@ -16,12 +16,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import log_loss
 
-from olkcore import load
+from olkcore import load, read_table
 
 RELEASED = Path(__file__).parent / "released"
 PINS = json.loads((RELEASED / "outputs.json").read_text(encoding="utf-8"))
 FIRST = (RELEASED / "first.csv").read_text(encoding="utf-8")
+#: `auto` has gained trees. It reads and predicts with a released model, but learns differently.
+UNCHANGED = [name for name in PINS if name != "auto"]
 PA = PINS["pa"]["fit"].removeprefix("first.csv")
 
 
@@ -52,7 +55,7 @@ def test_a_released_model_is_described_and_predicts_as_it_did(olk, name):
     assert_predicts(olk, f"{name}.olk", name)
 
 
-@pytest.mark.parametrize("name", [name for name in PINS if "resumed" in PINS[name]])
+@pytest.mark.parametrize("name", [name for name in UNCHANGED if "resumed" in PINS[name]])
 def test_a_released_model_resumes_and_forgets(olk, name):
     pin = PINS[name]
     olk(f"fit {pin['later']} --resume {name}.olk")
@@ -62,7 +65,15 @@ def test_a_released_model_resumes_and_forgets(olk, name):
         assert load(f"{name}.olk").digest() == pin["digest of the later rows"]
 
 
-@pytest.mark.parametrize("name", PINS)
+def test_a_released_auto_model_resumes(olk):
+    before = load("auto.olk")
+    olk("fit first.csv --resume auto.olk")
+    after = load("auto.olk")
+    X, y = read_table("first.csv", like=after.encoding_)
+    assert log_loss(y, after.predict_proba(X)) < 0.8 * log_loss(y, before.predict_proba(X))
+
+
+@pytest.mark.parametrize("name", UNCHANGED)
 def test_the_same_command_fits_the_same_model(olk, name):
     olk(f"fit {PINS[name]['fit']} -o again.olk")
     assert_predicts(olk, "again.olk", name)
@@ -78,7 +89,7 @@ def test_the_encoding_keeps_every_released_entry(olk, name):
     np.testing.assert_equal(new, old)
 
 
-@pytest.mark.parametrize("name", PINS)
+@pytest.mark.parametrize("name", UNCHANGED)
 def test_evaluate_prints_what_it_did(olk, name):
     arguments = PINS[name]["fit"].replace(" --set n_passes=2", "")
     report = json.loads(olk(f"evaluate {arguments} --json").stdout)

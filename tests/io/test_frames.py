@@ -226,10 +226,10 @@ def test_a_released_model_reads_a_frame_as_its_file(name):
     assert_same(read_table(frame, like=like), read_table(path, like=like))
 
 
-@pytest.mark.parametrize("kind", ["object", "dates", "time zone", "category of dates", "durations"])
+@pytest.mark.parametrize("kind", ["object", "dates", "time zone", "durations"])
 def test_an_estimator_points_to_read_table(kind):
     with pytest.raises(ValueError, match=r"row 0, column 'x'.*read_table"):
-        PAClassifier().fit(pd.DataFrame({"x": COLUMNS[kind]}), Y)
+        PAClassifier().fit(pd.DataFrame({"x": COLUMNS[kind], "number": 1.5}), Y)
 
 
 def dated(cells):

@@ -16,7 +16,7 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
 import olkcore
-from olkcore import PAClassifier, load, save
+from olkcore import OnlineKernelClassifier, PAClassifier, load, save
 from olkcore.io.models import FORMAT_VERSION, MODELS, read_saved
 
 #: A folder for each format version. Never rewrite one: every later release must open its files.
@@ -103,10 +103,31 @@ def test_fitted_arrays_are_laid_out_as_loaded_ones_are(name):
 def test_files_from_every_release_open_and_continue(name, version):
     expected = json.loads((SAVED / str(version) / "outputs.json").read_text())[name]
     model = load(SAVED / str(version) / f"{name}.olk")
-    np.testing.assert_allclose(outputs(model), expected, rtol=1e-4, atol=1e-6)
+    found = outputs(model)
+    if (name, version) == ("OnlineKernelClassifier", 1):  # it goes on with trees, which it lacked
+        assert np.argmax(found[1], axis=1).tolist() == np.argmax(expected[1], axis=1).tolist()
+        found, expected = found[:1], expected[:1]
+    np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-6)
 
 
-@pytest.mark.parametrize("name", MODELS)
+def test_an_untuned_model_of_version_1_keeps_what_it_learnt_and_learns_more(path):
+    old = read_saved(SAVED / "1" / "OnlineKernelClassifier.olk").attributes["_state"]
+    model = load(SAVED / "1" / "OnlineKernelClassifier.olk")
+    save(model, path)
+    new = read_saved(path).attributes["_state"]
+    restated = ("opinions", "boosts", "priorities", "threshold", "votes", "previous", "_mix")
+    for key in old:
+        assert key.endswith(restated) or np.array_equal(new[key], old[key]), key
+    np.testing.assert_array_equal(load(path).decision_function(X), model.decision_function(X))
+
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.uniform(4, 9, (900, 3)), columns=X.columns)
+    labels = np.where(rows["a"] > 7, "u", np.where(rows["b"] > 6, "v", "w"))
+    assert model.score(rows[600:], labels[600:]) < 0.6
+    assert model.partial_fit(rows[:600], labels[:600]).score(rows[600:], labels[600:]) > 0.95
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name != "OnlineKernelClassifier"])
 def test_the_migration_from_version_1_loses_nothing(name, path):
     old = SAVED / "1" / f"{name}.olk"
     model = load(old)
@@ -213,6 +234,26 @@ def npy(array):
 def test_an_edited_file_is_refused_with_the_cause(path, change, message):
     rewrite(path, change)
     with pytest.raises(ValueError, match=message):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    ("key", "spoil", "message"),
+    [
+        ("forest_columns", lambda array: array + 3, "outside the range"),
+        ("forest_columns", lambda array: array[:, :3], "of shape"),
+        ("forest_values", lambda array: array[1:], "of shape"),
+        ("sample_opinions", lambda array: array[..., :5], "of shape"),
+    ],
+)
+def test_trees_that_would_lead_a_loop_astray_are_refused(path, key, spoil, message):
+    def change(manifest, members):
+        name = f"{manifest['attributes']['_state']['dict'][key]['array']}.npy"
+        members[name] = npy(spoil(np.load(io.BytesIO(members[name]))))
+
+    save(OnlineKernelClassifier(8).fit(X, LABELS), path)
+    rewrite(path, change)
+    with pytest.raises(ValueError, match=f"{key} .*{message}"):
         load(path)
 
 

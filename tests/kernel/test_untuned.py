@@ -105,10 +105,8 @@ def test_a_class_weight_raises_that_class_s_recall():
 
 def test_a_half_life_follows_a_reversal():
     rows, y = np.vstack([X, X[:1000]]), np.append(Y, 1 - Y[:1000])
-    late = [
-        np.mean((model(half_life=h).predict_then_fit(rows, y) != y)[-400:]) for h in (200, None)
-    ]
-    assert late[0] < 0.1 < 0.3 < late[1]
+    fading, lasting = (model(half_life=h).predict_then_fit(rows, y) != y for h in (100, None))
+    assert fading[1600:1750].mean() < 0.15 < 0.4 < lasting[1600:1750].mean()
 
 
 def runs(n):
