@@ -4,8 +4,12 @@ On Spambase both sides start from the rows, so the path pays for its kernel matr
 is a cold fit at its default tolerance, and is told the outliers that the path found, where a
 real descent would need several fits for each point. The large problem has five Gaussian columns,
 the label sign(x₁x₂ + x₃) and 15% flips. Memory is the peak that ``tracemalloc`` sees.
+
+The cost of ``RobustSVCCV`` is its time over that of one ``SVC`` with the same kernel, averaged
+over six data sets of at most 1,500 rows, each with clean labels and with 15% flipped.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +17,8 @@ from sklearn.svm import SVC
 
 from benchmarks.common import peak_memory, race, target, write_table
 from benchmarks.replicate_suzumura import split
-from olkcore import outlier_path
+from benchmarks.robust_problems import HALVES, KERNELS, problem
+from olkcore import RobustSVCCV, outlier_path
 from olkcore.datasets import flip_labels
 
 
@@ -56,5 +61,33 @@ def many_rows() -> dict[str, str]:
     )
 
 
+def search_costs(name: str, kernel: str, noise: str) -> list[float]:
+    """Return the cost in ``SVC`` fits of the default search, and of the whole grid."""
+    train, _ = problem(name, noise, 0, 1500)
+    models = {
+        "SVC": SVC(kernel=kernel),
+        "default": RobustSVCCV(kernel=kernel),
+        "grid": RobustSVCCV(5, kernel=kernel),
+    }
+    seconds = race({key: partial(model.fit, *train) for key, model in models.items()}, repeats=2)
+    return [seconds["default"] / seconds["SVC"], seconds["grid"] / seconds["SVC"]]
+
+
+def search(half: str, kernel: str) -> dict[str, str]:
+    costs = [
+        search_costs(name, kernel, noise) for name in HALVES[half] for noise in ("clean", "uniform")
+    ]
+    default, grid = np.transpose(costs)
+    return target(
+        f"RobustSVCCV, {half} half of the suite, {kernel} kernel",
+        "on average ≤ 15 SVC fits",
+        f"{default.mean():.1f}, and at worst {default.max():.0f}; "
+        f"the whole grid takes {grid.mean():.0f}",
+        default.mean() <= 15,
+    )
+
+
 if __name__ == "__main__":
-    write_table("robust_speed_targets", [against_svc(1), against_svc(100), many_rows()])
+    paths = [against_svc(1), against_svc(100), many_rows()]
+    searches = [search(half, kernel) for half in HALVES for kernel in KERNELS]
+    write_table("robust_speed_targets", paths + searches)

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -32,36 +32,35 @@ Fold = tuple[Array, Array]
 Tables = dict[float, Array]
 
 
-def stratified_folds(codes: Array, n_folds: int, random_state: Any = None) -> list[Fold]:
+def stratified_folds(codes: Array, n_folds: int) -> list[Fold]:
     """Return as many folds, up to ``n_folds``, as the largest class allows."""
     n_folds = min(n_folds, np.bincount(codes).max())
     if n_folds < 2:
         return []
-    splitter = StratifiedKFold(n_folds, shuffle=random_state is not None, random_state=random_state)
     with warnings.catch_warnings():  # a tiny class simply misses some folds
         warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
-        splits = list(splitter.split(codes, codes))
+        splits = list(StratifiedKFold(n_folds).split(codes, codes))
     return [(np.bincount(train, minlength=len(codes)), test) for train, test in splits]
 
 
 def cross_validate(
     data: TrainingSet,
-    Cs: Sequence[float],
-    thresholds: Sequence[float],
+    measure: Callable[[list[Descent], Array], float],
+    Cs: list[float],
     folds: list[Fold],
-    measure: Callable[[list[Descent], Array], Any],
-    n_jobs: int | None = None,
-    enough: float = ENOUGH_IN_GRID,
-) -> list[list[list[Any]]]:
-    """Return ``measure(solutions, held_out)`` for each fold, each C and each threshold."""
+    *,
+    enough: float,
+    n_jobs: int | None,
+) -> Tables:
+    """Return ``measure(solutions, held_out)`` for each C, each fold and each threshold."""
     if len(data.codes) <= ROUGH_ROWS:
         enough = 0.0
 
-    def follow(fold: Fold, costs: Array) -> tuple[list[Any], bool]:
+    def follow(fold: Fold, costs: Array) -> tuple[list[float], bool]:
         counts, held_out = fold
         results = []
         converged = True
-        for found in walk(data, counts * costs, 0.0, thresholds, enough):
+        for found in walk(data, counts * costs, 0.0, THRESHOLDS, enough):
             results.append(measure(found, held_out))
             converged &= all(one.converged for one in found)
         return results, converged
@@ -72,8 +71,9 @@ def cross_validate(
     )
     if not all(converged for _, converged in paths):
         warn_unconverged()
-    measured = [path for path, _ in paths]
-    return [measured[i : i + len(Cs)] for i in range(0, len(measured), len(Cs))]
+    measured = np.array([path for path, _ in paths], dtype=float)
+    by_fold = measured.reshape(len(folds), len(Cs), len(THRESHOLDS))
+    return {C: by_fold[:, place] for place, C in enumerate(Cs)}
 
 
 def race(score: Callable[[list[float], list[Fold]], Tables], folds: list[Fold]) -> Tables:
@@ -116,7 +116,7 @@ class RobustSVCCV(BaseRobustSVC):
     ----------
     Cs : "auto", int or sequence of float
         The values of C, or how many to space geometrically from 0.01 to 100. One means C = 1.
-        Each is tried on every fold. ``"auto"`` takes about a third of the time of ``Cs=5``, by
+        Each is tried on every fold. ``"auto"`` takes under half the time of ``Cs=5``, by
         racing those five values. The first fifth of the folds tries C = 1, and goes outwards
         until the score falls. The best two go on to three fifths, and the better one to the end.
     cv : int, splitter or iterable of (train, test) pairs
@@ -196,17 +196,12 @@ class RobustSVCCV(BaseRobustSVC):
         data = TrainingSet(self, X, y, sample_weight)
         measure = self._measure(data, weighted=sample_weight is not None)
         folds = self._folds(data, y)
-
-        def score(Cs: list[float], folds: list[Fold], enough: float) -> Tables:
-            results = cross_validate(data, Cs, THRESHOLDS, folds, measure, self.n_jobs, enough)
-            by_fold = np.array(results, dtype=float).reshape(-1, len(Cs), len(THRESHOLDS))
-            return {C: by_fold[:, place] for place, C in enumerate(Cs)}
-
+        score = partial(cross_validate, data, measure, n_jobs=self.n_jobs)
         if Cs is None:
             tables = race(partial(score, enough=ENOUGH_IN_RACE), folds)
             Cs = list(tables)
         else:
-            tables = score(Cs, folds, ENOUGH_IN_GRID)
+            tables = score(Cs, folds, enough=ENOUGH_IN_GRID)
         C, s = (grid.ravel() for grid in np.meshgrid(Cs, THRESHOLDS, indexing="ij"))
         table = np.ma.masked_invalid(np.hstack([tables[value] for value in Cs]))
         mean, spread = np.full((2, len(C)), np.nan)
