@@ -58,6 +58,10 @@ def class_codes(classes: Array, labels: Array) -> Array:
     """Return each label's index in the sorted ``classes``, or -1 where it has none."""
     if not classes.size or not labels.size or _is_text(classes) != _is_text(labels):
         return np.full(len(labels), -1, dtype=np.intp)
+    if len(classes) == 2:  # two comparisons are far quicker than a search
+        is_first = (labels == classes[:1]).view(np.int8)
+        is_second = (labels == classes[1:]).view(np.int8)
+        return (is_first + 2 * is_second - 1).astype(np.intp)
     codes = classes.searchsorted(labels)
     codes[classes.take(codes, mode="clip") != labels] = -1
     return codes

@@ -362,13 +362,15 @@ class OnlineTraining(Training):
         weights = check_weights(sample_weight, n_rows, allow_all_zero=not is_whole)
         known, is_closed = self._known_classes(y)
         classes = known
-        codes = class_codes(known, y)
+        if not known.size and not is_closed:  # the first rows usually show every class
+            classes = np.unique(y[:1000][weights[:1000] > 0])
+        codes = class_codes(classes, y)
         if codes.min() < 0:
             is_new = (codes < 0) & (weights > 0)
             if is_closed and is_new.any():
                 row = int(is_new.argmax())
                 raise undeclared_error(y.item(row), row, known)
-            classes = merge_classes(known, y[is_new])
+            classes = merge_classes(classes, y[is_new])
             codes = class_codes(classes, y)
         if self.model.class_weight is not None:
             complete = is_whole or is_closed

@@ -18,6 +18,9 @@ from olkcore.kernel._untuned.learner import Learner, spread_classes
 from olkcore.kernel._untuned.sample import Block
 from olkcore.kernel._untuned.sizes import Sizes
 
+#: The labels of this many rows, at most, are remembered for ``label_delay``.
+LONGEST_DELAY = 10**6
+
 
 class OnlineKernelClassifier(OnlineClassifier):
     r"""A classifier that takes raw columns, in one pass, with nothing to tune.
@@ -55,9 +58,10 @@ class OnlineKernelClassifier(OnlineClassifier):
         The model is solved and reviewed more often, which is a few times slower. By default
         nothing is forgotten.
     label_delay : int or None, default=0
-        How many later rows are predicted before a row's label arrives. The last label's vote is
-        then earned at that distance. None gives it no vote, which suits a delay that varies, or
-        a model that will predict many rows without learning. Used only with ``half_life``.
+        How many later rows are predicted before a row's label arrives, up to a million. The last
+        label's vote is then earned at that distance. None gives it no vote, which suits a delay
+        that varies, or a model that will predict many rows without learning. It matters only
+        with ``half_life``.
     class_weight : dict, optional
         A weight for each label's rows, which multiplies ``sample_weight``. Only the ratios
         of weights matter.
@@ -167,7 +171,7 @@ class OnlineKernelClassifier(OnlineClassifier):
         if self.half_life is not None:
             check_number("half_life", self.half_life, 1)
         if self.label_delay is not None:
-            check_number("label_delay", self.label_delay, 0, integer=True)
+            check_number("label_delay", self.label_delay, 0, LONGEST_DELAY, integer=True)
 
     def _sizes(self) -> Sizes:
         return Sizes(int(self.n_components), self.half_life)

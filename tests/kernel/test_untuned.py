@@ -189,7 +189,7 @@ def test_a_gap_may_first_appear_late_in_the_stream():
 
 def test_only_the_ratios_of_weights_matter():
     weights = np.random.default_rng(0).uniform(0.5, 2, len(Y))
-    small, large = (model().fit(X, Y, weights * 2.0**k).predict_proba(X) for k in (-40, 40))
+    small, large = (model().fit(X, Y, weights * 2.0**k).predict_proba(X) for k in (-320, 320))
     assert_allclose(small, large, atol=1e-6)
 
 

@@ -154,6 +154,7 @@ def test_each_leaf_is_a_newton_step_on_its_running_sums(decay):
     first, second = np.arange(200), np.arange(200, 500)
     grown, _ = Forest.grow(rows[first], targets[first], weights[first], rng())
     learnt = grown.learn(rows[second], targets[second], weights[second], decay)
+    ridge = forest.RIDGE * weights[first].mean()
     residuals, curvatures = np.zeros((2, *grown.values.shape))
     for part, found in (first, grown), (second, learnt):
         residuals *= decay
@@ -164,7 +165,7 @@ def test_each_leaf_is_a_newton_step_on_its_running_sums(decay):
             p = special.softmax(scores, axis=1)
             np.add.at(residuals[tree], leaves, weights[part, None] * (targets[part] - p))
             np.add.at(curvatures[tree], leaves, weights[part, None] * p * (1 - p))
-            values = forest.RATE * 2 / 3 * residuals[tree] / (curvatures[tree] + grown.ridge)
+            values = forest.RATE * 2 / 3 * residuals[tree] / (curvatures[tree] + ridge)
             scores += values[leaves]
         assert_allclose(found.predict(rows[part]), scores, atol=1e-9)
 
@@ -174,16 +175,15 @@ def test_the_compiled_cut_is_the_plain_one(seed):
     Z = rng(seed).normal(size=(80, 4))
     r = rng(seed + 9).normal(size=80) + (Z[:, seed % 4] > 0.3)
     h = rng(seed).uniform(0.1, 1, 80)
-    by_column = np.ascontiguousarray(Z.T)
-    candidates, n_cuts = trees.candidate_cuts(np.sort(by_column), 9)
-    _, column, rank = trees._best_cut(
+    candidates, n_cuts, ranks = forest.rank_columns(Z, TARGETS[:80])
+    _, column, rank = trees.best_cut(
         np.arange(80, dtype=np.uint64),
         np.column_stack([r, h]),
-        trees.ranks(by_column, candidates, n_cuts),
+        ranks,
         n_cuts,
-        np.arange(4, dtype=np.uint64),
+        np.arange(4),
         scratch.LEAF_RIDGE,
-        np.zeros((4, 10, 2)),
+        np.zeros((*candidates.shape, 2)),
     )
     stump = scratch.grow_tree(Z, r, h, candidates.T, depth=1)
     assert (column, candidates[column, rank]) == (stump.columns[1], stump.cuts[1])
@@ -191,8 +191,8 @@ def test_the_compiled_cut_is_the_plain_one(seed):
 
 def test_cuts_lie_between_values_and_share_out_the_rows():
     few = np.repeat([-np.inf, 0.0, 1.0, 5.0], [10, 970, 10, 10])
-    cuts, n_cuts = trees.candidate_cuts(np.array([few, np.arange(1000.0), np.ones(1000)]), 4)
-    assert n_cuts.tolist() == [3, 4, 0]
+    cuts = np.zeros((3, 4))
+    assert list(map(trees.spread_cuts, [few, np.arange(1000.0), np.ones(1000)], cuts)) == [3, 4, 0]
     assert cuts[0, :3].tolist() == [-np.inf, 0.5, 3.0]
     assert cuts[1].tolist() == [199.5, 399.5, 599.5, 799.5]
 

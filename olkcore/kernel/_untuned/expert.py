@@ -47,26 +47,6 @@ def penalty(landmarks: Array) -> Array:
     return matrix
 
 
-@jit
-def held_out_errors(fitted: Array, leverages: Array, targets: Array) -> Array:
-    """Return each row's squared error when it is left out, with estimates clipped to [0, 1].
-
-    Several fits are judged at once. ``fitted`` runs over classes, fits and rows; ``leverages``
-    and the result over fits and rows; ``targets`` over classes and rows.
-    """
-    errors = np.zeros(leverages.shape)
-    for fit in range(len(errors)):
-        error = errors[fit]
-        stretch = 1 / np.maximum(1 - leverages[fit], 1e-9)
-        for k in range(len(targets)):
-            target = targets[k]
-            estimate = fitted[k, fit]
-            for i in range(len(error)):
-                held_out = target[i] - (target[i] - estimate[i]) * stretch[i]
-                error[i] += (min(max(held_out, 0.0), 1.0) - target[i]) ** 2
-    return errors
-
-
 def _factor(normal: Array) -> Array:
     """Return the lower Cholesky factor. The nudge outweighs the rounding in the sums."""
     nudged = normal.copy()

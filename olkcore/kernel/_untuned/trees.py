@@ -1,6 +1,7 @@
 """The compiled loops of the forest. They check nothing, and write into the arrays given.
 
-Indices are unsigned where speed matters, which spares numba its test for negative ones.
+They use plain loops and allocate little, because array expressions take numba seconds to compile.
+Indices are unsigned where speed matters, which spares it the test for negative ones.
 """
 
 import numpy as np
@@ -12,73 +13,69 @@ from olkcore._base.jit import jit
 LARGEST_VALUE = 2.0
 #: A node with fewer of the drawn rows than this is not cut.
 FEWEST_ROWS = 6
+#: The two terms of a row, and the two sums of a group of rows.
+RESIDUAL = 0
+CURVATURE = 1
 
 
 @jit
-def candidate_cuts(ordered: Array, most: int) -> tuple[Array, Array]:
-    """Return cuts between each sorted column's distinct values, evenly spread, and their number."""
-    n_columns, n_rows = ordered.shape
-    cuts = np.full((n_columns, most), np.inf)
-    n_cuts = np.zeros(n_columns, dtype=np.int64)
-    for j in range(n_columns):
-        column = ordered[j]
-        steps = np.flatnonzero(column[1:] > column[:-1])
-        last = 0
-        for k, i in enumerate(steps):
-            room = most - n_cuts[j]
-            is_due = (i + 1 - last) * (room + 1) >= n_rows - last
-            if room and (is_due or len(steps) - k <= room):
-                cuts[j, n_cuts[j]] = column[i] / 2 + column[i + 1] / 2
-                n_cuts[j] += 1
-                last = int(i) + 1
-    return cuts, n_cuts
+def spread_cuts(ordered: Array, cuts: Array) -> int:
+    """Put cuts between a sorted column's distinct values, evenly spread. Return their number."""
+    n_rows = len(ordered)
+    n_steps = 0
+    for i in range(1, n_rows):
+        n_steps += ordered[i] > ordered[i - 1]
+    n_cuts = 0
+    last = 0
+    for i in range(1, n_rows):
+        if ordered[i] > ordered[i - 1]:
+            room = len(cuts) - n_cuts
+            is_due = (i - last) * (room + 1) >= n_rows - last
+            if room and (is_due or n_steps <= room):
+                cuts[n_cuts] = ordered[i - 1] / 2 + ordered[i] / 2
+                n_cuts += 1
+                last = i
+            n_steps -= 1
+    return n_cuts
 
 
 @jit
-def ranks(by_column: Array, cuts: Array, n_cuts: Array) -> Array:
-    """Return, for each row and column, how many of the column's cuts the value exceeds."""
-    out = np.zeros(by_column.shape, dtype=np.uint8)
-    for j in range(len(by_column)):
-        column = by_column[j]
-        counts = out[j]
-        for cut in cuts[j, : n_cuts[j]]:
-            for i in range(len(column)):
-                counts[i] += column[i] > cut
-    return np.ascontiguousarray(out.T)
+def rank(column: Array, cuts: Array, ranks: Array) -> None:
+    """Add to ``ranks`` how many of the cuts each value exceeds."""
+    for cut in cuts:
+        for i in range(len(column)):
+            ranks[i] += column[i] > cut
 
 
 @jit
-def _descend(columns: Array, cuts: Array, X: Array, leaves: Array) -> None:
+def descend(columns: Array, cuts: Array, X: Array, leaves: Array) -> None:
     """Find each row's leaf in one tree. Going level by level leaves no branch to guess."""
-    leaves[:] = 1
+    for i in range(len(X)):
+        leaves[i] = 1
     level = 1
     while level < len(columns):
-        for i in range(len(leaves)):
+        for i in range(len(X)):
             node = leaves[i]
             leaves[i] = node + node + np.uint64(X[i, np.uint64(columns[node])] > cuts[node])
         level *= 2
-    leaves -= np.uint64(len(columns))
+    for i in range(len(X)):
+        leaves[i] -= np.uint64(len(columns))
 
 
 @jit
-def predict(columns: Array, cuts: Array, values: Array, X: Array) -> Array:
-    """Return the sum of the values in each row's leaves."""
-    scores = np.zeros((values.shape[2], len(X)))
-    for start in range(0, len(X), 256):
-        part = X[start : start + 256]
-        leaves = np.empty(len(part), dtype=np.uint64)
-        for tree in range(len(columns)):
-            _descend(columns[tree], cuts[tree], part, leaves)
-            for k in range(len(scores)):
-                score = scores[k, start:]
-                value = values[tree, :, k]
-                for i in range(len(part)):
-                    score[i] += value[leaves[i]]
-    return scores.T
+def predict(
+    columns: Array, cuts: Array, values: Array, X: Array, leaves: Array, scores: Array
+) -> None:
+    """Add the values in each row's leaves to ``scores``, which has a row for each class."""
+    for tree in range(len(columns)):
+        descend(columns[tree], cuts[tree], X, leaves)
+        for k in range(len(scores)):
+            for i in range(len(X)):
+                scores[k, i] += values[tree, leaves[i], k]
 
 
 @jit
-def _step(
+def step(
     values: Array,
     curvatures: Array,
     ridge: float,
@@ -95,94 +92,79 @@ def _step(
     each class. A leaf's value is ``rate`` times its sum of residuals over its sum of curvatures.
     """
     n_classes, n_rows = chances.shape
-    rate *= 1 - 1 / n_classes  # the classes step at once, and only their differences count
+    n_leaves = len(values)
     totals = np.zeros(n_rows)
     for k in range(n_classes):
-        chance = chances[k]
-        target = targets[k]
-        sums = np.zeros((len(values), 2))
+        residuals = np.zeros(n_leaves)
+        added = np.zeros(n_leaves)
         for i in range(n_rows):
-            sums[leaves[i], 0] += weights[i] * (target[i] - chance[i])
-            sums[leaves[i], 1] += weights[i] * chance[i] * (1 - chance[i])
-        factors = np.ones(len(values))
-        for leaf in range(len(values)):
+            chance = chances[k, i]
+            residuals[leaves[i]] += weights[i] * (targets[k, i] - chance)
+            added[leaves[i]] += weights[i] * chance * (1 - chance)
+        factors = np.zeros(n_leaves)
+        for leaf in range(n_leaves):
             past = decay * values[leaf, k] * (curvatures[leaf, k] + ridge)
-            curvatures[leaf, k] = decay * curvatures[leaf, k] + sums[leaf, 1]
-            value = (past + rate * sums[leaf, 0]) / (curvatures[leaf, k] + ridge)
+            curvatures[leaf, k] = decay * curvatures[leaf, k] + added[leaf]
+            value = (past + rate * residuals[leaf]) / (curvatures[leaf, k] + ridge)
             values[leaf, k] = min(max(value, -LARGEST_VALUE), LARGEST_VALUE)
-            if sums[leaf, 0] != 0 or sums[leaf, 1] != 0:  # most leaves get no row
-                factors[leaf] = np.exp(values[leaf, k])
+            is_reached = residuals[leaf] != 0 or added[leaf] != 0
+            factors[leaf] = np.exp(values[leaf, k]) if is_reached else 1.0
         for i in range(n_rows):
-            chance[i] *= factors[leaves[i]]
-            totals[i] += chance[i]
+            chances[k, i] *= factors[leaves[i]]
+            totals[i] += chances[k, i]
     for k in range(n_classes):
-        chance = chances[k]
         for i in range(n_rows):
-            chance[i] /= totals[i]
+            chances[k, i] /= totals[i]
 
 
 @jit
-def refine(
-    columns: Array,
-    cuts: Array,
-    values: Array,
-    curvatures: Array,
-    ridge: float,
-    rate: float,
-    decay: float,
-    X: Array,
+def draw_rows(
+    chances: Array,
     targets: Array,
     weights: Array,
-) -> None:
-    """Add rows to the leaves of each tree in turn. ``targets`` has a row for each class."""
-    chances = np.full(targets.shape, 1 / len(targets))
-    leaves = np.empty(len(X), dtype=np.uint64)
-    for tree in range(len(columns)):
-        _descend(columns[tree], cuts[tree], X, leaves)
-        _step(values[tree], curvatures[tree], ridge, rate, decay, leaves, chances, targets, weights)
+    contrast: Array,
+    n_wanted: float,
+    luck: float,
+    rows: Array,
+    terms: Array,
+) -> int:
+    """Draw the ``rows`` on which a tree chooses its cuts, favouring those with large residuals.
 
-
-@jit
-def _draw_rows(
-    chances: Array, targets: Array, weights: Array, contrast: Array, n_wanted: float, luck: float
-) -> tuple[Array, Array]:
-    """Draw the rows on which a tree chooses its cuts, favouring those with large residuals.
-
-    Return them, and for every row its residual along ``contrast`` and its curvature. A row that
-    was drawn has both divided by its chance of being drawn.
+    Return how many. Their ``terms`` are the residual along ``contrast``, which mixes the classes,
+    and the curvature, both divided by the chance of being drawn.
     """
     n_classes, n_rows = chances.shape
-    contrast = contrast - contrast.mean()
-    contrast /= np.sqrt(np.mean(contrast**2))
     residuals = np.zeros(n_rows)
     curvatures = np.zeros(n_rows)
     for k in range(n_classes):
-        chance = chances[k]
-        target = targets[k]
         for i in range(n_rows):
-            residuals[i] += weights[i] * (target[i] - chance[i]) * contrast[k]
-            curvatures[i] += weights[i] * chance[i] * (1 - chance[i])
-    needs = np.abs(residuals) + 0.1 * curvatures
-    needs *= n_wanted / max(needs.sum(), 1e-300)
-    rows = np.empty(n_rows, dtype=np.uint64)
+            chance = chances[k, i]
+            residuals[i] += weights[i] * (targets[k, i] - chance) * contrast[k]
+            curvatures[i] += weights[i] * chance * (1 - chance)
+    needs = np.zeros(n_rows)
+    total = 1e-300
+    for i in range(n_rows):
+        needs[i] = abs(residuals[i]) + 0.1 * curvatures[i]
+        total += needs[i]
+    for i in range(n_rows):
+        needs[i] = min(needs[i] * n_wanted / total, 1.0)
     n_drawn = 0
     for i in range(n_rows):  # systematic sampling: draw a row whenever the sum passes 1
-        luck += min(needs[i], 1.0)
+        luck += needs[i]
         is_drawn = luck >= 1
         rows[n_drawn] = i
         n_drawn += is_drawn
         luck -= is_drawn
-    terms = np.empty((n_rows, 2))
     for i in rows[:n_drawn]:
-        terms[i, 0] = residuals[i] / min(needs[i], 1.0)
-        terms[i, 1] = curvatures[i] / min(needs[i], 1.0)
-    return rows[:n_drawn], terms
+        terms[i, RESIDUAL] = residuals[i] / needs[i]
+        terms[i, CURVATURE] = curvatures[i] / needs[i]
+    return n_drawn
 
 
 @jit
-def _best_cut(
-    rows: Array, terms: Array, ranked: Array, n_cuts: Array, tried: Array, ridge: float, bins: Array
-) -> tuple[float, np.int64, np.int64]:
+def best_cut(
+    rows: Array, terms: Array, ranks: Array, n_cuts: Array, tried: Array, ridge: float, bins: Array
+) -> tuple[float, int, int]:
     """Return the gain, column and rank of the best cut of ``rows``. A rank of -1 means none.
 
     ``bins`` is room for the sums at each rank of each ``tried`` column. It is left at zero.
@@ -190,102 +172,77 @@ def _best_cut(
     residual = 0.0
     curvature = 0.0
     for i in rows:
-        own_residual = terms[i, 0]
-        own_curvature = terms[i, 1]
+        own_residual = terms[i, RESIDUAL]
+        own_curvature = terms[i, CURVATURE]
         residual += own_residual
         curvature += own_curvature
         for t in range(len(tried)):
-            rank = ranked[i, tried[t]]
-            bins[t, rank, 0] += own_residual
-            bins[t, rank, 1] += own_curvature
-    uncut = residual**2 / (curvature + ridge)
-    best = (1 + 1e-9) * uncut + 1e-9 * ridge
-    best_column = np.int64(0)
-    best_rank = np.int64(-1)
+            place = ranks[i, np.uint64(tried[t])]
+            bins[t, place, RESIDUAL] += own_residual
+            bins[t, place, CURVATURE] += own_curvature
+    uncut = residual * residual / (curvature + ridge)
+    best = (1 + 1e-9) * uncut + 1e-9 * ridge  # a tie goes to the first, and not to rounding
+    best_column = 0
+    best_rank = -1
     for t in range(len(tried)):
         left = 0.0
         left_curvature = ridge
-        for rank in range(n_cuts[tried[t]] + 1):
-            left += bins[t, rank, 0]
-            left_curvature += bins[t, rank, 1]
-            bins[t, rank, 0] = bins[t, rank, 1] = 0.0
+        for cut in range(n_cuts[tried[t]] + 1):
+            left += bins[t, cut, RESIDUAL]
+            left_curvature += bins[t, cut, CURVATURE]
+            bins[t, cut, RESIDUAL] = bins[t, cut, CURVATURE] = 0.0
+            right = residual - left
             right_curvature = curvature + 2 * ridge - left_curvature
-            score = left**2 * right_curvature + (residual - left) ** 2 * left_curvature
+            score = left * left * right_curvature + right * right * left_curvature
             if score > best * left_curvature * right_curvature:
-                # A tie goes to the first, and not to rounding.
                 best = (1 + 1e-9) * score / (left_curvature * right_curvature)
-                best_column = np.int64(tried[t])
-                best_rank = np.int64(rank)
+                best_column = tried[t]
+                best_rank = cut
     return best - uncut, best_column, best_rank
 
 
 @jit
-def _partition(rows: Array, column: Array, rank: np.int64) -> int:
-    """Put first the rows that exceed at most ``rank`` cuts, and count them."""
-    n_left = 0
-    for place in range(len(rows)):
-        i = rows[place]
-        rows[place] = rows[n_left]
-        rows[n_left] = i
-        n_left += column[i] <= rank
-    return n_left
-
-
-@jit
-def boost(
+def cut_nodes(
     columns: Array,
-    cuts: Array,
-    values: Array,
-    curvatures: Array,
-    ridge: float,
-    rate: float,
-    ranked: Array,
-    candidates: Array,
+    cut_ranks: Array,
+    gains: Array,
+    rows: Array,
+    terms: Array,
+    ranks: Array,
     n_cuts: Array,
-    targets: Array,
-    weights: Array,
-    n_drawn: float,
-    n_tried: int,
     shuffled: Array,
-    contrasts: Array,
-    lucks: Array,
-) -> Array:
-    """Grow each blank tree on the residuals of those before it, and return each column's gain.
+    offset: int,
+    ridge: float,
+    bins: Array,
+    spans: Array,
+) -> int:
+    """Choose the ``columns`` and ``cut_ranks`` of one tree, and add to each column's ``gains``.
 
-    ``ranked`` is what :func:`ranks` gives for the ``candidates``. Each tree chooses its cuts for
-    one mixture of the classes, its row of ``contrasts``, so many classes cost little more than
-    two. Each node tries the next ``n_tried`` columns of ``shuffled``.
+    Each node tries the next few columns of ``shuffled``, from ``offset``. Return where that ends.
+    ``spans`` is room for where each node's ``rows`` start and stop.
     """
-    n_trees, n_leaves = columns.shape
-    chances = np.full(targets.shape, 1 / len(targets))
-    leaves = np.empty(len(weights), dtype=np.uint64)
-    gains = np.zeros(len(n_cuts))
-    bins = np.zeros((n_tried, candidates.shape[1] + 1, 2))
-    offset = 0
-    for tree in range(n_trees):
-        rows, terms = _draw_rows(chances, targets, weights, contrasts[tree], n_drawn, lucks[tree])
-        cut_ranks = np.full(n_leaves, 255, dtype=np.uint8)
-        spans = np.zeros((2 * n_leaves, 2), dtype=np.int64)  # where each node's rows are
-        spans[1, 1] = len(rows)
-        for node in range(1, n_leaves):
-            start = spans[node, 0]
-            stop = spans[node, 1]
-            if stop - start < FEWEST_ROWS:
-                continue
+    n_tried = len(bins)
+    spans[1, 1] = len(rows)
+    for node in range(1, len(columns)):
+        start = spans[node, 0]
+        stop = spans[node, 1]
+        middle = stop
+        if stop - start >= FEWEST_ROWS:
             offset = offset + n_tried if offset + 2 * n_tried <= len(shuffled) else 0
             tried = shuffled[offset : offset + n_tried]
-            gain, j, rank = _best_cut(
-                rows[start:stop], terms, ranked, n_cuts, tried, 2 * ridge, bins
-            )
-            middle = stop
-            if rank >= 0:
-                columns[tree, node] = j
-                cuts[tree, node] = candidates[j, rank]
-                cut_ranks[node] = rank
+            gain, j, cut = best_cut(rows[start:stop], terms, ranks, n_cuts, tried, ridge, bins)
+            if cut >= 0:
+                columns[node] = j
+                cut_ranks[node] = cut
                 gains[j] += gain * (stop - start) / len(rows)
-                middle = start + _partition(rows[start:stop], ranked[:, j], rank)
-            spans[2 * node] = start, middle
-            spans[2 * node + 1] = middle, stop
-        _descend(columns[tree], cut_ranks, ranked, leaves)
-        _step(values[tree], curvatures[tree], ridge, rate, 1.0, leaves, chances, targets, weights)
-    return gains
+                middle = start
+                for place in range(start, stop):  # move to the front the rows that go left
+                    i = rows[place]
+                    rows[place] = rows[middle]
+                    rows[middle] = i
+                    middle += ranks[i, j] <= cut
+        spans[2 * node, 0] = start
+        spans[2 * node, 1] = middle
+        spans[2 * node + 1, 0] = middle
+        spans[2 * node + 1, 1] = stop
+    return offset

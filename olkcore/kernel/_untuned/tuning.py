@@ -6,7 +6,8 @@ import numpy as np
 from scipy import linalg
 
 from olkcore._base.checks import Array
-from olkcore.kernel._untuned.expert import features, held_out_errors, penalty
+from olkcore._base.jit import jit
+from olkcore.kernel._untuned.expert import features, penalty
 
 #: Inverse widths are for rows of total variance 1. The default of scikit-learn's SVC is √2.
 PLAIN_INVERSE_WIDTH = 1.0
@@ -17,6 +18,23 @@ RIDGES = 10.0 ** np.arange(1.5, -3.1, -0.5)
 N_RESCALINGS = 2
 #: Fewer rows than this cannot tell one kernel from another.
 FEWEST_ROWS = 32
+
+
+@jit
+def _add_held_out_errors(fitted: Array, leverages: Array, targets: Array, errors: Array) -> None:
+    """Add each row's squared error when it is left out, with estimates clipped to [0, 1].
+
+    ``fitted`` runs over classes, ridges and rows; ``leverages`` and ``errors`` over ridges and
+    rows; ``targets`` over classes and rows.
+    """
+    n_classes, n_ridges, n_rows = fitted.shape
+    for k in range(n_classes):
+        for ridge in range(n_ridges):
+            for i in range(n_rows):
+                target = targets[k, i]
+                residual = (target - fitted[k, ridge, i]) / max(1 - leverages[ridge, i], 1e-9)
+                error = min(max(target - residual, 0.0), 1.0) - target
+                errors[ridge, i] += error * error
 
 
 class Trial(NamedTuple):
@@ -56,7 +74,8 @@ class Tuner:
         coefs = ((self.targets * roots) @ phi)[:, None] * shrinkage
         fitted = coefs.reshape(-1, len(values)) @ phi.T / roots
         leverages = shrinkage @ np.square(phi, out=phi).T
-        errors = held_out_errors(fitted.reshape(-1, *leverages.shape), leverages, self.targets)
+        errors = np.zeros_like(leverages)
+        _add_held_out_errors(fitted.reshape(-1, *leverages.shape), leverages, self.targets, errors)
         losses = np.round(errors @ self.portions, 7)  # a tie goes to the first, not to rounding
         k = int(losses.argmin())
         return Trial(losses[k], inverse_width, scales, RIDGES[k] * self.unit, basis @ coefs[:, k].T)

@@ -36,49 +36,42 @@ def logits(opinions: Array, votes: Array) -> Array:
 
 def surprise(opinions: Array, votes: Array, labels: Array) -> Array:
     """Return the probability that the vote gives to the labels that each row does not have."""
-    chances = special.softmax(logits(opinions, votes).T.copy(), axis=0)
-    return 1 - chances[labels, np.arange(len(labels))]
+    return 1 - _chances(opinions, votes)[labels, np.arange(len(labels))]
+
+
+def _chances(opinions: Array, votes: Array) -> Array:
+    """Return the vote's probabilities with a row for each class, which is the quicker way round."""
+    return special.softmax(logits(opinions, votes).T.copy(), axis=0)
 
 
 def improve(votes: Array, opinions: Array, labels: Array, weights: Array) -> Array:
     """Take one bounded Newton step on the log loss of rows that the voters had not yet seen."""
     weights = weights / weights.sum()
     weights /= weights @ weights  # they sum to the effective number of rows
-    gradient, hessian = _derivatives(opinions, logits(opinions, votes), labels, weights)
-    gradient += PRIOR_PRECISION * (votes - PRIOR)
-    root = np.linalg.cholesky(hessian + PRIOR_PRECISION * np.eye(N_VOTERS), upper=True)
+    gradient = PRIOR_PRECISION * (votes - PRIOR)
+    hessian = PRIOR_PRECISION * np.eye(N_VOTERS)
+    _add_derivatives(opinions, _chances(opinions, votes), labels, weights, gradient, hessian)
+    root = np.linalg.cholesky(hessian, upper=True)
     aim = root @ (votes - LEAST) - lapack.dtrtrs(root, gradient, trans=1)[0]
     step = LEAST + optimize.nnls(root, aim, maxiter=100)[0] - votes
     return votes + step / max(1.0, np.abs(step).max())
 
 
 @jit
-def _derivatives(
-    opinions: Array, scores: Array, labels: Array, weights: Array
-) -> tuple[Array, Array]:
-    """Return the gradient and Hessian of the weighted log loss in the votes."""
-    gradient = np.zeros(N_VOTERS)
-    hessian = np.zeros((N_VOTERS, N_VOTERS))
-    chances = np.empty(scores.shape[1])
-    mean = np.empty(N_VOTERS)
+def _add_derivatives(
+    opinions: Array, chances: Array, labels: Array, weights: Array, gradient: Array, hessian: Array
+) -> None:
+    """Add the gradient and Hessian of the weighted log loss in the votes."""
+    mean = np.zeros(N_VOTERS)
     for i in range(len(labels)):
-        highest = -np.inf
-        for k in range(len(chances)):
-            highest = max(highest, scores[i, k])
-        total = 0.0
-        for k in range(len(chances)):
-            chances[k] = np.exp(scores[i, k] - highest)
-            total += chances[k]
         for u in range(N_VOTERS):
             expected = 0.0
             for k in range(len(chances)):
-                expected += chances[k] * opinions[i, k, u]
-            mean[u] = expected / total
-            gradient[u] += weights[i] * (mean[u] - opinions[i, labels[i], u])
+                expected += chances[k, i] * opinions[i, k, u]
+            mean[u] = expected
+            gradient[u] += weights[i] * (expected - opinions[i, labels[i], u])
         for k in range(len(chances)):
-            mass = weights[i] * chances[k] / total
             for u in range(N_VOTERS):
-                deviation = mass * (opinions[i, k, u] - mean[u])
+                deviation = weights[i] * chances[k, i] * (opinions[i, k, u] - mean[u])
                 for v in range(N_VOTERS):
                     hessian[u, v] += deviation * (opinions[i, k, v] - mean[v])
-    return gradient, hessian
