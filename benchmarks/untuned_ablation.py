@@ -4,7 +4,7 @@ Suite and Log loss are measured on the first half of the accuracy suite. Noise i
 mistake rate on Bananas with eight noise columns, and Drift that on elec in time order, with a
 half-life. Rise is the largest on six learning curves of each generated problem of
 ``untuned_stability``, up to 1,300 rows. The rest are test errors: on an 8 × 8 checkerboard, on
-letter, on Spambase sorted by label, on a Gaussian class that made up one training row in a
+letter, on magic04 sorted by label, on a Gaussian class that made up one training row in a
 thousand, and after 60,000 generated rows. Errors are in per cent, and are means over seeds 0-2
 except for Drift.
 """
@@ -61,6 +61,7 @@ WITHOUT: dict[str, list[Change]] = {
     "scaled expert": silence(1),
     "trees": silence(2),
     "leaves that learn": [(forest.Forest, "learn", lambda self, *_: self)],
+    "typical blocks": [(learner, "is_typical", lambda block, past: True)],
     "halfway trees": [(learner, "is_halfway", lambda n_rows: False)],
     "learnt vote": [(vote, "improve", lambda votes, *_: votes)],
     "hard rows": [(sample, "hardness", lambda surprise: np.full(len(surprise), 0.25))],
@@ -78,7 +79,7 @@ WITHOUT: dict[str, list[Change]] = {
 
 
 def sorted_by_label(seed: int) -> float:
-    X, y, X_test, y_test = suite_split("spambase", seed)
+    X, y, X_test, y_test = suite_split("magic04", seed)
     order = np.argsort(y, kind="stable")
     return held_out(X[order], y[order], X_test, y_test, seed)[0]
 

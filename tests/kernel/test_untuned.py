@@ -87,6 +87,17 @@ def test_many_classes_sorted_by_label():
 
 
 @pytest.mark.filterwarnings("ignore::olkcore.SortedLabelsWarning")
+@pytest.mark.parametrize("positive", [0.1, 0.4, 0.9])
+@pytest.mark.parametrize("n", [3900, 9000])
+def test_sorting_by_label_costs_little(positive, n):
+    rows, y = make_gaussians(n + 5000, n_features=5, distance=2, positive=positive, random_state=0)
+    orders = np.arange(n), np.argsort(y[:n], kind="stable")
+    fits = [OnlineKernelClassifier(random_state=0).fit(rows[order], y[order]) for order in orders]
+    shuffled, grouped = (fitted.score(rows[n:], y[n:]) for fitted in fits)
+    assert grouped > shuffled - 0.025
+
+
+@pytest.mark.filterwarnings("ignore::olkcore.SortedLabelsWarning")
 def test_a_rare_class_at_the_very_end_is_learnt_however_the_rows_are_cut():
     rows, y = make_gaussians(5000, distance=6, positive=0.005, random_state=0)
     rows, y = rows[np.argsort(y, kind="stable")], np.sort(y)

@@ -4,6 +4,7 @@ import functools
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import special
 
 from olkcore._base.checks import Array
 from olkcore.kernel._untuned import review, vote
@@ -19,6 +20,20 @@ TURNOVER = 0.4
 def is_halfway(n_rows: int) -> bool:
     """Tell whether the stream is halfway between two doublings, where the trees are regrown."""
     return n_rows > 128 and 2 * n_rows == 3 * floor_power(n_rows)
+
+
+def is_typical(block: Block, past: Array) -> bool:
+    """Tell, by a likelihood-ratio test, whether a block has its classes in the stream's proportions.
+
+    ``past`` has each class's weight so far. Leaves learn only from a typical block, because they
+    cannot revisit their earlier rows: a run of one class, as in a sorted file, would pull every
+    tree the same way, and the forest would forget the other classes.
+    """
+    own = np.bincount(block.labels, block.weights, len(past))
+    mix = (past + own) / (past + own).sum()
+    portions = block.weights / own.sum()
+    statistic = 2 * special.rel_entr(own / own.sum(), mix).sum() / (portions @ portions)
+    return bool(statistic < special.chdtri(max(1, np.count_nonzero(mix) - 1), 0.001))
 
 
 def spread_classes(places: Array, n_classes: int, array: Array, axis: int) -> Array:
@@ -63,10 +78,12 @@ class Learner(NamedTuple):
         n_rows = int(block.arrivals[-1])
         rng = np.random.default_rng([seed, n_rows])
         surprise = vote.surprise(block.opinions, self.votes, block.labels)
-        sample = self.sample.offer(block, surprise, decay, sizes.sample, rng)
-        recent = sample.shares * sample.arrivals  # later opinions say more of today's experts
-        votes = vote.improve(self.votes, sample.opinions, sample.labels, recent)
-        learner = self._replace(sample=sample, votes=votes)
+        typical = is_typical(block, decay * self.sample.totals)
+        if typical or sizes.half_life is not None:
+            learner = self._noted(block, surprise, decay, sizes, rng)
+        else:
+            learner = self._noted_in_a_run(block, sizes, rng)
+        sample = learner.sample
 
         is_whole = len(sample.labels) == n_rows  # so that starting again loses nothing
         mix_changed = learner._mix_has_changed(float(block.weights.mean()))
@@ -80,10 +97,11 @@ class Learner(NamedTuple):
         learner = learner._replace(kernels=self.kernels.learn(rows, targets, weights, decay))
         if is_whole and is_halfway(n_rows):
             return learner._replace(forest=learner._grow(rng)[0])
-        learner = learner._replace(forest=self.forest.learn(rows, targets, weights, decay))
+        if typical:
+            learner = learner._replace(forest=self.forest.learn(rows, targets, weights, decay))
         is_renewed = not is_whole and np.mean(sample.arrivals > self.reviewed) >= TURNOVER
         if mix_changed or is_renewed:
-            return learner._contest(sizes, mix_changed, rng)
+            return learner._contest(sizes, typical and not mix_changed, rng)
         return learner
 
     def with_classes(self, places: Array, n_classes: int) -> Self:
@@ -108,17 +126,34 @@ class Learner(NamedTuple):
             reviewed_mix=spread(self.reviewed_mix, 0),
         )
 
+    def _noted(
+        self, block: Block, surprise: Array, decay: float, sizes: Sizes, rng: np.random.Generator
+    ) -> Self:
+        """Offer a block to the sample, and improve the votes on the sample's record."""
+        sample = self.sample.offer(block, surprise, decay, sizes.sample, rng)
+        recent = sample.shares * sample.arrivals  # later opinions say more of today's experts
+        votes = vote.improve(self.votes, sample.opinions, sample.labels, recent)
+        return self._replace(sample=sample, votes=votes)
+
+    def _noted_in_a_run(self, block: Block, sizes: Sizes, rng: np.random.Generator) -> Self:
+        """Do the same during a run of one class, when being right or wrong says little.
+
+        No row counts as hard, and the votes move towards the kernel experts, which go on learning.
+        """
+        sample = self.sample.offer(block, np.zeros(len(block.labels)), 1.0, sizes.sample, rng)
+        return self._replace(sample=sample, votes=(self.votes + vote.IN_A_RUN) / 2)
+
     def _mix_has_changed(self, row_weight: float) -> bool:
         """Tell whether a class's proportion has doubled since the review, as in a sorted file."""
         chance = min(0.01, 8 * row_weight / self.sample.totals.sum())  # a few rows prove nothing
         return bool(np.any(self.sample.mix > 2 * self.reviewed_mix + chance))
 
-    def _contest(self, sizes: Sizes, mix_changed: bool, rng: np.random.Generator) -> Self:
+    def _contest(self, sizes: Sizes, is_steady: bool, rng: np.random.Generator) -> Self:
         """Make new experts from the sample, and keep each only if it beats the old one."""
-        if mix_changed:  # the old cuts know little of the class that has grown
-            forest, gains = self._grow(rng)
-        else:
+        if is_steady:
             forest, gains = review.better_forest(self.forest, self.sample, int(self.reviewed), rng)
+        else:  # the classes' proportions are moving, so the latest rows would be no fair test
+            forest, gains = self._grow(rng)
         kernels = review.better_kernels(self.kernels, self._tune(sizes, gains), self.sample)
         return self._reviewed(kernels, forest)
 

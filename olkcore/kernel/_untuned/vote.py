@@ -12,6 +12,8 @@ from olkcore._base.jit import jit
 PLAIN, SCALED, PREVIOUS, LOG_PLAIN, LOG_SCALED, FOREST = range(6)
 #: The votes before any evidence.
 PRIOR = np.array([0.15, 0.4, 0.0, 0.15, 0.4, 0.5])
+#: The votes that a long run of one class leads to.
+IN_A_RUN = np.array([0.2, 0.6, 0.0, 0.2, 0.6, 0.25])
 N_VOTERS = len(PRIOR)
 #: An expert's vote stays positive, so that no run of bad luck can flatten or reverse the scores.
 LEAST = PRIOR / 100
