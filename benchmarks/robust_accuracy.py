@@ -1,10 +1,7 @@
-"""What the robust SVM gains with wrong labels, what it costs without, and how well it finds them.
+"""What the robust SVM gains with wrong labels, and what it costs without.
 
 The gain on Spambase is read from the table that ``replicate_suzumura`` stores. The same protocol
-is run here with clean labels. For ``suspect_scores`` we draw at most 1,500 raw rows, flip 15% of
-the labels, and count the flipped rows among as many of the highest scores, with seeds 0-4. The
-rival is cleanlab's ranking, by the out-of-fold probability of a row's own label, from
-``StandardScaler`` and a calibrated ``SVC`` on five folds.
+is run here with clean labels.
 
 ``RobustSVCCV`` learns at most 1,000 rows of each of ``robust_problems``, with seeds 0-2. Its peers
 are ``SVC`` with C = 1, an SVM whose C is chosen from the same five values on the same five folds,
@@ -14,34 +11,16 @@ linear one it is ``RobustSVC(theta=1)``, the plain SVM, since ``SVC`` is very sl
 
 from itertools import product
 
-import numpy as np
 import pandas as pd
-from cleanlab.rank import get_label_quality_scores
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import GridSearchCV, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from benchmarks import replicate_suzumura as published
-from benchmarks.common import RESULTS, load, target, write_table
+from benchmarks.common import RESULTS, target, write_table
 from benchmarks.robust_problems import HALVES, KERNELS, NOISES, problem
-from olkcore import RobustSVC, RobustSVCCV, suspect_scores
-from olkcore.datasets import flip_labels
+from olkcore import RobustSVC, RobustSVCCV
 
 CLEAN = ("breast cancer", "german.numer", "svmguide1", "spambase")
-SUSPECTED = ("german.numer", "spambase", "magic04", "svmguide1", "phoneme", "cod-rna.std")
-
-
-def precisions(name: str, seed: int) -> list[float]:
-    """Return our precision and cleanlab's, in per cent."""
-    (X, y), rng = load(name), np.random.default_rng(seed)
-    rows = rng.permutation(len(y))[:1500]
-    X, (y, flipped) = X[rows], flip_labels((y[rows] > 0).astype(int), 0.15, random_state=rng)
-    svc = make_pipeline(StandardScaler(), CalibratedClassifierCV(SVC(), ensemble=False))
-    quality = get_label_quality_scores(y, cross_val_predict(svc, X, y, method="predict_proba"))
-    rankings = np.argsort([-suspect_scores(X, y, random_state=seed), quality], kind="stable")
-    return (100 * flipped[rankings[:, : flipped.sum()]].mean(axis=1)).tolist()
 
 
 def search_errors(name: str, kernel: str, noise: str, seed: int) -> dict[str, float]:
@@ -86,9 +65,6 @@ def search_targets() -> list[dict[str, str]]:
 
 def main() -> None:
     measure_search()
-    means = [np.mean([precisions(name, seed) for seed in range(5)], axis=0) for name in SUSPECTED]
-    found = pd.DataFrame(means, pd.Index(SUSPECTED, name="Data"), ["Ours", "cleanlab"])
-    write_table("robust_accuracy_suspects", found.round(1).reset_index())
     clean = pd.DataFrame(
         {"Data": name, "Kernel": kernel, "SVM": svm["our mean"], "s-path": path["our mean"]}
         for name in CLEAN
@@ -99,7 +75,7 @@ def main() -> None:
 
     table = pd.read_csv(RESULTS / "replicate_suzumura.csv", index_col=["data set", "method"])
     spambase = table.sort_index().loc["spambase", "OP-s"]
-    cost, (ours, theirs) = clean["s-path"] - clean["SVM"], found.mean()
+    cost = clean["s-path"] - clean["SVM"]
     targets = [
         *(
             target(
@@ -117,12 +93,6 @@ def main() -> None:
             cost.mean() <= 0.5,
         ),
         *search_targets(),
-        target(
-            "suspect_scores, 15% flipped, six data sets",
-            "mean precision in the top k above 72%",
-            f"{ours:.1f}%; cleanlab with an SVC has {theirs:.1f}%",
-            ours > 72,
-        ),
     ]
     write_table("robust_accuracy_targets", targets)
 

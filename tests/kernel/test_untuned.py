@@ -108,6 +108,15 @@ def test_a_rare_class_at_the_very_end_is_learnt_however_the_rows_are_cut():
     assert_allclose(pieces.predict_proba(rows), whole.predict_proba(rows), atol=1e-6)
 
 
+def test_a_region_that_first_appears_in_a_late_run_is_learnt():
+    draws = np.random.default_rng(0)
+    centres = np.repeat([[0, 0], [4, 0], [0, 0], [0, 4]], [2000, 3000, 6000, 1500], axis=0)
+    y = centres.any(axis=1)
+    with pytest.warns(SortedLabelsWarning):
+        fitted = OnlineKernelClassifier(random_state=0).fit(draws.normal(centres), y)
+    assert fitted.predict(draws.normal([0, 4], size=(1000, 2))).mean() > 0.92
+
+
 def test_a_class_weight_raises_that_class_s_recall():
     rows, y = make_gaussians(4000, distance=2, positive=0.1, random_state=0)
     plain, heavy = (model(class_weight=w).fit(rows, y).predict(rows) for w in (None, {1: 9}))

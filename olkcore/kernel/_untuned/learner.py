@@ -79,10 +79,11 @@ class Learner(NamedTuple):
         rng = np.random.default_rng([seed, n_rows])
         surprise = vote.surprise(block.opinions, self.votes, block.labels)
         typical = is_typical(block, decay * self.sample.totals)
-        if typical or sizes.half_life is not None:
-            learner = self._noted(block, surprise, decay, sizes, rng)
-        else:
+        is_run = not typical and sizes.half_life is None  # with a half-life, runs are the point
+        if is_run:
             learner = self._noted_in_a_run(block, sizes, rng)
+        else:
+            learner = self._noted(block, surprise, decay, sizes, rng)
         sample = learner.sample
 
         is_whole = len(sample.labels) == n_rows  # so that starting again loses nothing
@@ -95,13 +96,13 @@ class Learner(NamedTuple):
         rows = block.rows[kept]
         targets = np.eye(len(sample.totals))[block.labels[kept]]
         learner = learner._replace(kernels=self.kernels.learn(rows, targets, weights, decay))
-        if is_whole and is_halfway(n_rows):
-            return learner._replace(forest=learner._grow(rng)[0])
         if typical:
             learner = learner._replace(forest=self.forest.learn(rows, targets, weights, decay))
         is_renewed = not is_whole and np.mean(sample.arrivals > self.reviewed) >= TURNOVER
         if mix_changed or is_renewed:
             return learner._contest(sizes, typical and not mix_changed, rng)
+        if is_run or (is_whole and is_halfway(n_rows)):
+            return learner._replace(forest=learner._grow(rng)[0])
         return learner
 
     def with_classes(self, places: Array, n_classes: int) -> Self:
@@ -138,7 +139,7 @@ class Learner(NamedTuple):
     def _noted_in_a_run(self, block: Block, sizes: Sizes, rng: np.random.Generator) -> Self:
         """Do the same during a run of one class, when being right or wrong says little.
 
-        No row counts as hard, and the votes move towards the kernel experts, which go on learning.
+        No row counts as hard, and the votes move towards the kernel experts, whose sums hold every row.
         """
         sample = self.sample.offer(block, np.zeros(len(block.labels)), 1.0, sizes.sample, rng)
         return self._replace(sample=sample, votes=(self.votes + vote.IN_A_RUN) / 2)
