@@ -90,7 +90,8 @@ class OnlineKernelClassifier(OnlineClassifier):
     Rows are learnt in blocks, at fixed places in the stream. The latest rows wait for their
     block to fill: under an eighth of all rows (a fifth before row 512), by default fewer than
     2,048, and never much of one class. On a long stream, rows that were predicted with confidence
-    are thinned out at random, and those that remain weigh more.
+    are thinned out at random, and those that remain weigh more. Rows that are sorted by label cost
+    more time, and some accuracy.
 
     **The model, and any file that it is saved to, contains rows of the training data**: the
     sample, the landmarks and those that wait. Sparse rows are stored dense. For many thousands
