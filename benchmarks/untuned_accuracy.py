@@ -4,8 +4,9 @@
 stored by ``untuned_rivals``, whose splits, shuffles and seeds we use. Errors are in per cent.
 
 The learner's constants were fixed on the first half of the accuracy suite, with other seeds than
-these, and on generated problems and the sets outside the suite. The second half had no part in
-choosing them, and is reported apart.
+these, and on generated problems and the sets outside the suite. The second half is reported
+apart. Nothing was tuned on it, but its results had been seen before two last choices: when trees
+are regrown between doublings, and how runs of one class are learnt.
 
 For late labels, elec is taken in time order, and each label arrives 48 rows, or one day, late.
 """

@@ -18,8 +18,11 @@ TURNOVER = 0.4
 
 
 def is_halfway(n_rows: int) -> bool:
-    """Tell whether the stream is halfway between two doublings, where the trees are regrown."""
-    return n_rows > 128 and 2 * n_rows == 3 * floor_power(n_rows)
+    """Tell whether the stream is halfway between two doublings, where the trees are regrown.
+
+    On fewer rows than this, new trees are too often worse than the old by chance.
+    """
+    return n_rows > 1024 and 2 * n_rows == 3 * floor_power(n_rows)
 
 
 def is_typical(block: Block, past: Array) -> bool:
