@@ -65,15 +65,17 @@ class Boosting:
         self.chances = np.full(self.targets.shape, 1 / n_classes)
         self.leaves = np.empty(n_rows, dtype=np.uint64)
 
-    def step(self, tree: int, cuts: Array, X: Array) -> None:
-        """Add the rows to a tree's leaves, in place. ``cuts`` and ``X`` may both be ranks."""
-        trees.descend(self.forest.columns[tree], cuts, X, self.leaves)
-        trees.step(
-            self.forest.values[tree],
-            self.forest.curvatures[tree],
+    def pass_through(self, some: slice, cuts: Array, X: Array) -> None:
+        """Add the rows to some trees' leaves, in place. ``cuts`` and ``X`` may both be ranks."""
+        trees.boost(
+            self.forest.columns[some],
+            cuts[some],
+            self.forest.values[some],
+            self.forest.curvatures[some],
             RIDGE,
             self.rate,
             self.decay,
+            X,
             self.leaves,
             self.chances,
             self.targets,
@@ -121,7 +123,7 @@ class Boosting:
                 bins,
                 spans,
             )
-            self.step(tree, cut_ranks[tree], ranks)
+            self.pass_through(slice(tree, tree + 1), cut_ranks, ranks)
         forest.cuts[:] = candidates[forest.columns, cut_ranks]
         return gains
 
@@ -170,7 +172,5 @@ class Forest(NamedTuple):
         """Multiply the past by ``decay``, and add raw rows to the leaves. The cuts stay."""
         X = np.array(X, order="C")
         forest = self._replace(values=self.values.copy(), curvatures=self.curvatures.copy())
-        boosting = Boosting(forest, targets, weights, decay)
-        for tree, cuts in enumerate(forest.cuts):
-            boosting.step(tree, cuts, X)
+        Boosting(forest, targets, weights, decay).pass_through(slice(None), forest.cuts, X)
         return forest

@@ -118,6 +118,27 @@ def step(
 
 
 @jit
+def boost(
+    columns: Array,
+    cuts: Array,
+    values: Array,
+    curvatures: Array,
+    ridge: float,
+    rate: float,
+    decay: float,
+    X: Array,
+    leaves: Array,
+    chances: Array,
+    targets: Array,
+    weights: Array,
+) -> None:
+    """Take a :func:`step` with each tree in turn."""
+    for tree in range(len(columns)):
+        descend(columns[tree], cuts[tree], X, leaves)
+        step(values[tree], curvatures[tree], ridge, rate, decay, leaves, chances, targets, weights)
+
+
+@jit
 def draw_rows(
     chances: Array,
     targets: Array,
