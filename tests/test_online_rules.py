@@ -2,6 +2,7 @@
 
 import _thread
 import copy
+import gc
 import pickle
 import threading
 import tracemalloc
@@ -268,10 +269,12 @@ def test_memory_does_not_grow_with_the_stream(model):
     model.fit(X, y)
     size = len(snapshot(model))
     tracemalloc.start()
-    model.partial_fit(X, y)
+    model.fit(X, y).partial_fit(X, y)  # so that every array that may be replaced is traced
+    gc.collect()  # this also empties Python's stores of spare tuples
     held = tracemalloc.get_traced_memory()[0]
     for _ in range(5):
         model.partial_fit(X, y)
+    gc.collect()
     grown = tracemalloc.get_traced_memory()[0] - held
     tracemalloc.stop()
     assert abs(len(snapshot(model)) - size) < 100

@@ -105,7 +105,8 @@ class Boosting:
         spans = np.zeros((2 * n_leaves, 2), dtype=np.int64)
         n_wanted = _rows_tried(len(X))
         offset = 0
-        for tree, (contrast, luck) in enumerate(zip(contrasts, rng.random(n_trees), strict=True)):
+        for tree, contrast in enumerate(contrasts):
+            luck = rng.random()
             n_drawn = trees.draw_rows(
                 self.chances, self.targets, self.weights, contrast, n_wanted, luck, rows, terms
             )

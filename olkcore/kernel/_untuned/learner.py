@@ -26,7 +26,7 @@ def is_halfway(n_rows: int) -> bool:
 
 
 def is_typical(block: Block, past: Array) -> bool:
-    """Tell, by a likelihood-ratio test, whether a block has its classes in the stream's proportions.
+    """Tell, by a likelihood-ratio test, whether a block has the stream's mix of classes.
 
     ``past`` has each class's weight so far. Leaves learn only from a typical block, because they
     cannot revisit their earlier rows: a run of one class, as in a sorted file, would pull every
@@ -142,7 +142,7 @@ class Learner(NamedTuple):
     def _noted_in_a_run(self, block: Block, sizes: Sizes, rng: np.random.Generator) -> Self:
         """Do the same during a run of one class, when being right or wrong says little.
 
-        No row counts as hard, and the votes move towards the kernel experts, whose sums hold every row.
+        No row counts as hard, and the votes move towards the kernels, whose sums hold every row.
         """
         sample = self.sample.offer(block, np.zeros(len(block.labels)), 1.0, sizes.sample, rng)
         return self._replace(sample=sample, votes=(self.votes + vote.IN_A_RUN) / 2)
