@@ -20,7 +20,7 @@ LEAF_RIDGE = 1.0
 
 
 def squash(X: Array, sample: Array) -> Array:
-    """Put each column on the scale of the sample's, and take the logarithm of wild values.
+    """Scale each column by the sample's, and take logarithms of wild values.
 
     Examples
     --------
@@ -33,8 +33,12 @@ def squash(X: Array, sample: Array) -> Array:
     return np.arcsinh((X - median) / np.where(spread > 0, spread, 1.0))
 
 
-def on_landmarks(Z: Array, landmarks: Array, scales: Array | float) -> tuple[Array, Array]:
-    """Return each row's similarity to each landmark, and the penalty matrix of those features.
+def on_landmarks(
+    Z: Array,
+    landmarks: Array,
+    scales: Array | float,
+) -> tuple[Array, Array]:
+    """Return each row's similarity to each landmark, and the penalty matrix.
 
     Examples
     --------
@@ -62,7 +66,7 @@ def left_out(features: Array, penalty: Array, y: Array) -> Array:
 
 
 def rescale(Z: Array, y: Array, landmarks: Array, scales: Array) -> Array:
-    """Fit at these scales. Return scales of the same length, in proportion to the fit's slopes.
+    """Return scales of the same length, in proportion to the fit's slopes.
 
     Examples
     --------
@@ -126,7 +130,7 @@ def logistic_terms(scores: Array, y: Array) -> tuple[Array, Array]:
 
 
 def grow_tree(Z: Array, r: Array, h: Array, candidates: Array, depth: int = 3) -> Tree:
-    """Give each node the best of the ``candidates``, which has a column of cuts for each of Z's.
+    """Give each node its best cut. ``candidates`` has cuts for each column.
 
     Examples
     --------
@@ -181,7 +185,7 @@ def tree_scores(tree: Tree, Z: Array) -> Array:
 
 
 def boost(Z: Array, y: Array, trees: list[Tree], n_new: int = 0) -> list[Tree]:
-    """Add the rows to the leaves of each tree in turn, and then grow ``n_new`` more trees.
+    """Add the rows to each tree's leaves in turn, then grow ``n_new`` more.
 
     Examples
     --------
@@ -290,7 +294,7 @@ class Stage(NamedTuple):
 
 
 def learn_untuned(X: Array, y: Array, n_sample: int = 256) -> list[Stage]:
-    """Make one pass, in blocks that grow with the stream. Return the learner after each block.
+    """Make one pass, in growing blocks, and return the learner after each.
 
     Only the last stage is needed to go on; the others are kept for drawing.
 
