@@ -7,6 +7,7 @@ from scipy import special
 
 from olkcore._base.checks import Array
 from olkcore._base.inputs import Rows, dense
+from olkcore._base.threads import one_thread
 from olkcore.kernel._untuned import vote
 from olkcore.kernel._untuned.forest import Forest
 from olkcore.kernel._untuned.review import Kernels
@@ -19,6 +20,7 @@ N_NEWTON_STEPS = 6
 MOST_ROWS = 8192
 
 
+@one_thread
 def held_out_chances(X: Rows, labels: Array, rng: np.random.Generator) -> Array:
     """Return each row's probability of each class, from experts that did not learn its label.
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from olkcore._base.checks import Array
+from olkcore._base.threads import one_thread
 from olkcore.kernel._untuned import review, vote
 from olkcore.kernel._untuned.forest import Forest
 from olkcore.kernel._untuned.review import Kernels
@@ -76,6 +77,7 @@ class Learner(NamedTuple):
             kernels.plain.predict(Z), kernels.scaled.predict(Z), self.forest.predict(X)
         )
 
+    @one_thread
     def learn(self, block: Block, decay: float, sizes: Sizes, seed: int) -> Self:
         """Return the learner after a block, with the past multiplied by ``decay``."""
         n_rows = int(block.arrivals[-1])
