@@ -10,8 +10,9 @@ from olkcore.datasets import make_gaussians
 from olkcore.kernel._untuned import expert
 
 
-def counts():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def most_threads():
+    """Other tests load a solver whose own BLAS is built for one thread."""
+    return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
 
 
 @pytest.fixture(autouse=True)
@@ -24,10 +25,12 @@ def three_threads():
 def test_the_experts_are_solved_on_one_thread(learn, monkeypatch):
     seen = set()
     factor = expert._factor
-    monkeypatch.setattr(expert, "_factor", lambda normal: seen.update(counts()) or factor(normal))
+    monkeypatch.setattr(
+        expert, "_factor", lambda normal: seen.add(most_threads()) or factor(normal)
+    )
     learn(*make_gaussians(40, random_state=0))
     assert seen == {1}
-    assert counts() == {3}
+    assert most_threads() == 3
 
 
 def test_the_limit_lasts_until_the_last_caller_has_left():
@@ -35,11 +38,11 @@ def test_the_limit_lasts_until_the_last_caller_has_left():
     limit.__enter__()
     with limit:
         limit.__exit__()  # as when the first of two threads is the first to finish
-        assert counts() == {1}
-    assert counts() == {3}
+        assert most_threads() == 1
+    assert most_threads() == 3
 
 
 def test_an_error_lifts_the_limit():
     with pytest.raises(np.linalg.LinAlgError), OneThread():
         np.linalg.inv(np.zeros((2, 2)))
-    assert counts() == {3}
+    assert most_threads() == 3
