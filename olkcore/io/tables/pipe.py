@@ -41,9 +41,8 @@ def open_pipe(path: str) -> PipeBytes | None:
     """Open a path, or "-" for standard input, if it is a pipe or a socket."""
     place: str | int = path
     mode = 0
-    with contextlib.suppress(
-        OSError, AttributeError
-    ):  # opening it as a file will say what is wrong
+    # If this fails, opening it as a file will say what is wrong.
+    with contextlib.suppress(OSError, AttributeError):
         if path == "-":
             place = sys.stdin.fileno()
         mode = os.stat(place).st_mode
