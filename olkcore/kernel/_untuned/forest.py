@@ -56,14 +56,13 @@ class Boosting:
     """Rows on their way through a forest, with their probabilities after the trees so far."""
 
     def __init__(self, forest: "Forest", targets: Array, weights: Array, decay: float) -> None:
-        n_rows, n_classes = targets.shape
+        n_classes = targets.shape[1]
         self.forest = forest
         self.targets = np.ascontiguousarray(targets.T)
         self.weights = weights / forest.unit
         self.decay = float(decay)
         self.rate = RATE * (1 - 1 / n_classes)  # all classes step, and only differences count
         self.chances = np.full(self.targets.shape, 1 / n_classes)
-        self.leaves = np.empty(n_rows, dtype=np.uint64)
 
     def pass_through(self, some: slice, cuts: Array, X: Array) -> None:
         """Add the rows to some trees' leaves, in place. ``cuts`` and ``X`` may both be ranks."""
@@ -76,7 +75,6 @@ class Boosting:
             self.rate,
             self.decay,
             X,
-            self.leaves,
             self.chances,
             self.targets,
             self.weights,
@@ -165,8 +163,7 @@ class Forest(NamedTuple):
         """Return each raw row's log-probability of each class, up to a constant a row."""
         X = np.array(X, order="C")  # any other layout would be compiled afresh
         scores = np.zeros((self.values.shape[2], len(X)))
-        leaves = np.empty(len(X), dtype=np.uint64)
-        trees.predict(self.columns, self.cuts, self.values, X, leaves, scores)
+        trees.predict(self.columns, self.cuts, self.values, X, scores)
         return scores.T
 
     def learn(self, X: Array, targets: Array, weights: Array, decay: float = 1.0) -> Self:

@@ -63,10 +63,9 @@ def descend(columns: Array, cuts: Array, X: Array, leaves: Array) -> None:
 
 
 @jit
-def predict(
-    columns: Array, cuts: Array, values: Array, X: Array, leaves: Array, scores: Array
-) -> None:
+def predict(columns: Array, cuts: Array, values: Array, X: Array, scores: Array) -> None:
     """Add the values in each row's leaves to ``scores``, which has a row for each class."""
+    leaves = np.empty(len(X), dtype=np.uint64)
     for tree in range(len(columns)):
         descend(columns[tree], cuts[tree], X, leaves)
         for k in range(len(scores)):
@@ -127,12 +126,12 @@ def boost(
     rate: float,
     decay: float,
     X: Array,
-    leaves: Array,
     chances: Array,
     targets: Array,
     weights: Array,
 ) -> None:
     """Take a :func:`step` with each tree in turn."""
+    leaves = np.empty(len(X), dtype=np.uint64)
     for tree in range(len(columns)):
         descend(columns[tree], cuts[tree], X, leaves)
         step(values[tree], curvatures[tree], ridge, rate, decay, leaves, chances, targets, weights)
