@@ -1,17 +1,14 @@
 """What a computer can confirm of the problems in Chapter 12."""
 
-import itertools
 from importlib.resources import files
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, entropy
 from sklearn.metrics import balanced_accuracy_score, log_loss, roc_auc_score
 
-from olkcore import OnlineKernelClassifier, PAClassifier, progressive_score, read_table
-from olkcore.datasets import make_gaussians
-from olkcore.linear import scratch
+from olkcore import OnlineKernelClassifier, read_table
 
 
 def test_data_problem_measures() -> None:
@@ -71,32 +68,35 @@ def test_data_problem_share() -> None:
     assert -b / (a - b) + radius(146) < 0
 
 
-def test_data_problem_delay() -> None:
-    K = 3
+def test_data_problem_range() -> None:
+    a, b = 0.86, 0.15
+    male, shares = [1, 1, 0, 0], [a, 1 - a, b, 1 - b]
+    worst = roc_auc_score(male, [0.6, 0.1, 0.9, 0.4], sample_weight=shares)
+    best = roc_auc_score(male, [0.9, 0.4, 0.6, 0.1], sample_weight=shares)
+    assert (worst, best) == pytest.approx((a * (1 - b), 1 - (1 - a) * b))
 
-    def regret(turns: np.ndarray) -> float:
-        """Return the regret of K + 1 copies of PA-I that each meet these labels."""
-        y = np.tile(turns[:, None], K + 1)
-        X = np.ones((*y.shape, 1))
-        W = scratch.pa(X, y, C=1 / np.sqrt(len(turns)))
-        losses = np.maximum(0, 1 - y * W[:-1, :, 0])
-        return losses.sum() - (y.size - abs(y.sum()))
+    def honest(p: np.ndarray, masses: np.ndarray) -> tuple[float, float, float]:
+        """Return the error, AUC and log loss when these shares of the birds get p."""
+        male = np.repeat([1, 0], len(p))
+        chances = np.tile(p, 2)
+        weights = np.concatenate([masses * p, masses * (1 - p)])
+        return (
+            np.average((chances > 0.5) != male, weights=weights),
+            roc_auc_score(male, chances, sample_weight=weights),
+            log_loss(male, chances, sample_weight=weights),
+        )
 
-    climb_then_alternate = np.concatenate([np.ones(20), np.tile([-1, 1], 190)])
-    T = 400 * (K + 1)
-    assert 0.95 < regret(climb_then_alternate) / np.sqrt((K + 1) * T) <= 1
+    e = 47 / 333
+    evenly_unsure = honest(np.array([e, 1 - e]), np.array([0.5, 0.5]))
+    sure_or_lost = honest(np.array([0, 0.5, 1]), np.array([0.5 - e, 2 * e, 0.5 - e]))
+    assert evenly_unsure == pytest.approx((e, 1 - e, entropy([e, 1 - e])))
+    assert sure_or_lost == pytest.approx((e, 1 - 2 * e**2, 2 * e * np.log(2)))
 
-    tosses = itertools.product([-1, 1], repeat=6)
-    T = 6 * (K + 1)
-    assert np.mean([regret(np.array(coins)) for coins in tosses]) >= np.sqrt((K + 1) * T / 3)
-
-    X, y = make_gaussians(100, random_state=0)
-    late_weights = scratch.pa(X, y)[np.maximum(0, np.arange(100) - K)]
-    scores = progressive_score(
-        PAClassifier(fit_intercept=False),
-        X,
-        y,
-        metric=lambda y_true, pred_decision: pred_decision,
-        delay=K,
-    )
-    assert scores == pytest.approx(np.vecdot(late_weights, X))
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        masses = rng.dirichlet(np.ones(4))
+        offsets = rng.normal(size=4)
+        offsets -= masses @ offsets
+        e, auc, loss = honest(0.5 + 0.499 * offsets / np.abs(offsets).max(), masses)
+        assert 1 - e <= auc <= 1 - 2 * e**2
+        assert 2 * e * np.log(2) <= loss <= entropy([e, 1 - e])
