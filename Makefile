@@ -9,13 +9,16 @@ run = for script in $(basename $(notdir $(sort $(wildcard benchmarks/$(1).py))))
 	do "$(BIN)/python" -m benchmarks.$$script || exit; done
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book html lab test test-all refresh bench bench-accuracy replicate clean
+.PHONY: book html pdf lab test test-all refresh bench bench-accuracy replicate clean
 
 book: html  ## build the book, serve it on this machine and open it
 	@"$(BIN)/python" book/_ext/serve.py _build/html
 
 html: $(RUNTIME)  ## build the book
 	"$(BIN)/jupyter-book" build . --warningiserror --keep-going --quiet
+
+pdf: html  ## print the whole book to _build/book.pdf; needs Chromium or Chrome
+	@"$(BIN)/python" book/_ext/pdf.py _build/html _build/book.pdf
 
 lab: html  ## open your own copies of the chapters, in notebooks/; LAB_OPTIONS go to JupyterLab
 	@"$(BIN)/python" book/_ext/lab.py _build/html/notebooks notebooks $(LAB_OPTIONS)

@@ -39,6 +39,7 @@ sphinx:
     napoleon_use_ivar: true
     strip_signature_backslash: true   # otherwise coef_ loses its underscore
     napoleon_use_rtype: false
+    napoleon_use_param: false   # otherwise two parameters that share a description repeat it
     toc_object_entries_show_parents: hide
     bibtex_reference_style: author_year
     bibtex_default_style: plain
@@ -46,7 +47,7 @@ sphinx:
     nb_code_prompt_hide: "Hide the {type}"
     nb_merge_streams: true
     nb_render_markdown_format: myst   # the replication report prints tables with links
-    numfig_format: {figure: "Figure %s"}
+    numfig_format: {figure: "Figure %s", problem: "Problem %s"}
     numfig_secnum_depth: 1   # figures and equations are numbered within their chapter
     math_numfig: true
     prf_realtyp_to_countertyp:   # one count for all statements, so that a number says where to look

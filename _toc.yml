@@ -4,6 +4,7 @@ parts:
   - caption: Start here
     chapters:
       - file: book/00_tour
+      - file: book/course
   - caption: I. One pass
     numbered: 1
     chapters:
@@ -11,6 +12,7 @@ parts:
       - file: book/02_pam
   - chapters:   # with no caption and no number, a page stays with the part above
       - file: book/paper_pam
+      - file: book/lab_pam
   - caption: II. Kernels at constant cost
     numbered: 1
     chapters:
@@ -20,6 +22,7 @@ parts:
       - file: book/06_untuned
   - chapters:
       - file: book/paper_kernel
+      - file: book/lab_kernel
   - caption: III. Wrong labels
     numbered: 1
     chapters:
@@ -28,6 +31,7 @@ parts:
       - file: book/09_rates
   - chapters:
       - file: book/paper_robust
+      - file: book/lab_robust
   - caption: IV. Forgetting
     numbered: 1
     chapters:
@@ -35,6 +39,7 @@ parts:
       - file: book/11_unlearning
   - chapters:
       - file: book/paper_gibbs
+      - file: book/lab_gibbs
   - caption: V. Practice
     numbered: 1
     chapters:

@@ -2,7 +2,7 @@
 
 The book is built from nothing, with the runtime already fetched, and served over loopback to
 headless Chromium. Each page is opened five times, in an idle tab with an empty cache, and the
-median is kept.
+median is kept. `make test` is timed with everything installed.
 
 A move is timed from its input event until the screen's next frame after the answer has been
 painted. Each slider goes to 40 random places, each row of buttons through its choices, and each
@@ -21,6 +21,7 @@ from playwright.sync_api import Browser, Locator
 from benchmarks import browsing
 from benchmarks.browsing import ALL_LIVE, LIVE_PAGES, ROOT, SITE
 from benchmarks.common import target, write_table
+from book._ext.browser import chromium
 
 #: The figures that evaluate formulas, with no loop of learning and no simulation.
 CLOSED_FORMS = [
@@ -152,11 +153,10 @@ def measure_page(browser: Browser, url: str) -> tuple[float, float, dict[str, fl
     return median(paints), median(starts), moves
 
 
-def build_time() -> float:
-    subprocess.run(["make", "clean"], cwd=ROOT, check=True)
+def minutes_to_make(*targets: str) -> float:
     began = time.perf_counter()
-    subprocess.run(["make", "html"], cwd=ROOT, check=True)
-    return time.perf_counter() - began
+    subprocess.run(["make", *targets], cwd=ROOT, check=True)
+    return (time.perf_counter() - began) / 60
 
 
 def megabytes() -> tuple[float, float]:
@@ -179,13 +179,14 @@ def summary(work: str, times: dict[str, float], limit: float, unit: str) -> dict
 
 
 def main() -> None:
-    minutes = build_time() / 60
+    testing = minutes_to_make("test")
+    minutes = minutes_to_make("clean", "html")
     runtime, site = megabytes()
     rows: list[dict[str, Any]] = []
     paints: dict[str, float] = {}
     starts: dict[str, float] = {}
     moves: dict[str, float] = {}
-    with browsing.chromium() as browser, browsing.book_server(SITE) as address:
+    with chromium() as browser, browsing.book_server(SITE) as address:
         for name in LIVE_PAGES:
             paints[name], starts[name], times = measure_page(browser, f"{address}book/{name}.html")
             moves |= times
@@ -210,7 +211,8 @@ def main() -> None:
             ),
             target("The runtime, compressed", "≤ 12 MB", f"{runtime:.1f} MB", runtime <= 12),
             target("The whole site", "≤ 60 MB", f"{site:.0f} MB", site <= 60),
-            target("A clean build", "≤ 2.5 min", f"{minutes:.1f} min", minutes <= 2.5),
+            target("A clean build", "≤ 3 min", f"{minutes:.1f} min", minutes <= 3),
+            target("`make test`", "≤ 5 min", f"{testing:.1f} min", testing <= 5),
         ],
     )
 

@@ -1,15 +1,14 @@
-"""Chromium and the built site, on the loopback address. The tests use them too."""
+"""The built site, on the loopback address. The tests use it too."""
 
 import contextlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page
 
 ROOT = Path(__file__).parents[1]
 SITE = ROOT / "_build" / "html"
@@ -17,29 +16,12 @@ COPIES = SITE / "notebooks"
 PAGES = re.findall(r"(?:root|file): book/(\w+)", (ROOT / "_toc.yml").read_text())
 NOTEBOOKS = [path for name in PAGES if (path := ROOT / "book" / f"{name}.ipynb").exists()]
 LIVE_PAGES = [path.stem for path in NOTEBOOKS if '"live"' in path.read_text(encoding="utf-8")]
+LABS = [name for name in PAGES if name.startswith("lab_")]
 PATIENCE = 120  # seconds
 
 #: True once every figure that can be live is, and has drawn its newest frame.
 ALL_LIVE = """() => [...document.querySelectorAll(".olk-explore[data-cell]")].every(
   (figure) => figure.dataset.state === "live" && figure.ariaBusy !== "true")"""
-
-FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-
-@contextlib.contextmanager
-def chromium() -> Iterator[Browser]:
-    """Yield a real Chromium that can reach nothing but this machine."""
-    names = os.environ.get("CHROMIUM", "google-chrome"), "chromium", "chromium-browser"
-    program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        raise FileNotFoundError("This needs Chromium or Chrome: install one, or set CHROMIUM.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @contextlib.contextmanager

@@ -17,8 +17,9 @@ from playwright.sync_api import Browser
 
 from benchmarks import lab
 from benchmarks.book_speed import move_time, summary
-from benchmarks.browsing import NOTEBOOKS, chromium
+from benchmarks.browsing import NOTEBOOKS
 from benchmarks.common import write_table
+from book._ext.browser import chromium
 
 #: Moves the first slider as soon as there is one, and notes when a new picture has been painted.
 WATCH_THE_FIRST_SLIDER = """async () => {

@@ -21,7 +21,7 @@ RANKS = [
     {"linear"},
     {"kernel"},
     {"robust", "gibbs"},
-    {"io", "stream", "distributed", "viz"},
+    {"io", "stream", "distributed", "viz", "labs"},
     {"cli"},
 ]
 RANK = {folder: rank for rank, folders in enumerate(RANKS) for folder in folders}
@@ -136,7 +136,7 @@ def test_layer_1_imports_only_numpy_and_itself():
     }
     for part in PARTS:
         assert {f"olkcore.{part}.{name}" for name in PLAIN} <= modules
-    script = f"import sys; old = set(sys.modules); import {', '.join(modules)}\n"
+    script = f"import sys, numpy.random; old = set(sys.modules); import {', '.join(modules)}\n"
     script += "print(*set(sys.modules) - old)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     known = {*sys.stdlib_module_names, "numpy"}

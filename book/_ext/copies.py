@@ -90,6 +90,8 @@ class Copy:
         folded = "hide-input" in tags or "remove-input" in tags
         if any("text/markdown" in output.get("data", {}) for output in cell.outputs):
             self.add_text(self.writer.blocks(node.children[-1].children))
+        elif "step" in tags:
+            self.add_code(f"{cell.source}\n\n\n{cell.metadata.step.check}").metadata.tags = ["step"]
         elif "frozen" in tags:
             name = cell.source.splitlines()[-1]
             value = cell.outputs[-1].data["text/plain"]

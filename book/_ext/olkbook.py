@@ -13,6 +13,7 @@ from sphinx.util.osutil import relative_uri
 
 import runtime
 from chapters import live_cells, run_all
+from steps import set_steps
 
 FIGURE = '<div class="olk-explore"'
 
@@ -20,6 +21,13 @@ FIGURE = '<div class="olk-explore"'
 def executed_path(app: Sphinx, docname: str) -> Path:
     """Return where a chapter is kept with its outputs, from one build to the next."""
     return Path(app.doctreedir, "executed", f"{docname}.ipynb")
+
+
+def executed_notebook(app: Sphinx, docname: str) -> NotebookNode:
+    """Return a chapter with its outputs, and a lab with its solutions folded away."""
+    notebook = nbformat.read(executed_path(app, docname), 4)
+    set_steps(notebook)
+    return notebook
 
 
 def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
@@ -42,11 +50,23 @@ def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
         nbformat.write(notebook, kept)
 
 
-def bring_to_life(notebook: NotebookNode) -> None:
+def data_script(name: str, value: Any) -> str:
+    text = json.dumps(value).replace("<", r"\u003c")
+    return f'<script type="application/json" id="{name}">{text}</script>'
+
+
+def bring_to_life(notebook: NotebookNode, name: str) -> None:
     """Tell each live figure which cell draws it, and give the page the source of those cells."""
     cells = live_cells(notebook)
-    sources = json.dumps([cell.source for cell in cells]).replace("<", r"\u003c")
-    script = f'<script type="application/json" id="olk-cells">{sources}</script>'
+    sources = [cell.source for cell in cells]
+    steps = []
+    for index, cell in enumerate(cells):
+        if step := cell.metadata.get("step"):
+            sources[index] = step.solution
+            steps.append({**step, "cell": index})
+    script = data_script("olk-cells", sources)
+    if steps:
+        script += data_script("olk-lab", {"name": name, "steps": steps})
     for index, cell in enumerate(cells):
         for output in cell.outputs:
             html = output.get("data", {}).get("text/html", "")
@@ -60,8 +80,8 @@ def bring_to_life(notebook: NotebookNode) -> None:
 def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
     """Hand Sphinx the executed notebook, which goes stale with the library or a result table."""
     if Path(app.env.doc2path(docname)).suffix == ".ipynb":
-        notebook = nbformat.read(executed_path(app, docname), 4)
-        bring_to_life(notebook)
+        notebook = executed_notebook(app, docname)
+        bring_to_life(notebook, Path(docname).name)
         source[0] = nbformat.writes(notebook)
         quoted = ["book/*.ipynb"] if docname.endswith("replication") else []
         for pattern in "olkcore/**/*.py", "benchmarks/results/*.csv", *quoted:

@@ -1,5 +1,6 @@
 """Sphinx glue: the readers' notebooks, their contents page and their archive go into the site."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 from copies import Copy, aim_links_at_cells, as_notebook
-from olkbook import executed_path
+from olkbook import executed_notebook, executed_path
 from plain import Markdown, paragraphs, plain_text
 
 FOLDER = "notebooks"
@@ -63,8 +64,7 @@ def write_draft(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         for name, number in kind.items()
     }
     siblings = {Path(name).name for name in app.env.found_docs if has_copy(app, name)}
-    executed = executed_path(app, docname)
-    cells = nbformat.read(executed, 4).cells if executed.exists() else []
+    cells = executed_notebook(app, docname).cells if executed_path(app, docname).exists() else []
     copy = Copy(Markdown(numbers, siblings), cells)
     copy.add_page(doctree.next_node(nodes.section), title_of(app, docname))
     _, _, following = app.env.collect_relations()[docname]
@@ -96,6 +96,10 @@ def publish(app: Sphinx, error: Exception | None) -> None:
     Path(app.outdir, FOLDER).mkdir(exist_ok=True)
     for name, notebook in notebooks.items():
         nbformat.write(notebook, Path(app.outdir, FOLDER, name))
+        if any("step" in cell.metadata.get("tags", []) for cell in notebook.cells):
+            # The lab's page fills this in. Opened from disk, it can read nothing but a script.
+            script = Path(app.outdir, "_static", "live", name).with_suffix(".js")
+            script.write_text(f"document.currentScript.result = {json.dumps(notebook)};")
     shutil.make_archive(str(Path(app.outdir, FOLDER)), "zip", app.outdir, FOLDER)
 
 

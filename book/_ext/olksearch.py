@@ -73,7 +73,7 @@ def name_of(node: nodes.Node, numbers: dict[str, str]) -> tuple[str, str] | None
     anchor = node["ids"][0]
     title = plain_text(heading).strip()
     if anchor in numbers:
-        kind = node.get("realtype", "exercise").capitalize()
+        kind = node.get("realtype", node.get("type", "exercise")).capitalize()
         title = f"{kind} {numbers[anchor]} {title}"
     return anchor, title
 

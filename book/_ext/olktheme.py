@@ -99,6 +99,13 @@ def wrap_tables(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         wrapper += table
 
 
+def mark_long_code(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Let a name break if a phone's line may be too short for it."""
+    for code in doctree.findall(nodes.literal):
+        if any(len(word) > 24 for word in code.astext().split()):
+            code["classes"].append("olk-long")
+
+
 def state_version(app: Sphinx, config: Config) -> None:
     config.version = olkcore.__version__
     config.release = olkcore.__version__
@@ -141,7 +148,7 @@ def copy_fonts(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for extension in "myst_nb", "sphinx_proof", "olkmath", "olksearch":
+    for extension in "myst_nb", "sphinx_proof", "olkmath", "olkproblems", "olksearch":
         app.setup_extension(extension)
     app.add_directive_to_domain("prf", "proof", Proof, override=True)
     app.add_node(Fold, html=(open_fold, close_fold))
@@ -153,6 +160,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", trim_docstrings)
     app.connect("doctree-resolved", fold_boxes)
     app.connect("doctree-resolved", wrap_tables)
+    app.connect("doctree-resolved", mark_long_code)
     app.connect("html-page-context", prepare_page, priority=900)
     app.connect("build-finished", copy_fonts)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

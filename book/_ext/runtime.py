@@ -21,8 +21,10 @@ LAYER_1 = [
     "_base/__init__.py",
     "_base/checks.py",
     "_base/extras.py",
+    "_base/feedback.py",
     "_base/lazy.py",
     "kernel/untuned_scratch.py",
+    "labs/*.py",
     "viz/**/*.py",
     *(
         f"{part}/{module}.py"

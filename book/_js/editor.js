@@ -19,11 +19,18 @@ const COLOURS = HighlightStyle.define([
 
 export class Editor {
   /**
+   * Called after every edit.
+   * @type {(text: string) => void}
+   */
+  onchange = () => {};
+
+  /**
    * @param {HTMLElement} parent
    * @param {string} source
+   * @param {string} label
    * @param {() => void} run
    */
-  constructor(parent, source, run) {
+  constructor(parent, source, label, run) {
     const runKeys = ["Shift-Enter", "Mod-Enter"].map((key) => ({
       key,
       run() {
@@ -40,7 +47,8 @@ export class Editor {
         python(),
         indentUnit.of("    "),
         syntaxHighlighting(COLOURS),
-        EditorView.contentAttributes.of({ "aria-label": "The figure's code", tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+        EditorView.updateListener.of(({ docChanged }) => docChanged && this.onchange(this.text)),
       ],
     });
   }

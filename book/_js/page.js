@@ -1,7 +1,9 @@
 // Starts the figures of a page. It is bundled as a classic script, so that it runs from file://.
 import "../../olkcore/viz/static/figure.css";
 import "./page.css";
+import "./lab.css";
 import { findAll } from "../../olkcore/viz/static/dom.js";
+import { Lab } from "./lab.js";
 import { PageFigure } from "./page-figure.js";
 import { Python } from "./python.js";
 
@@ -14,6 +16,9 @@ addEventListener("DOMContentLoaded", () => {
   const figures = findAll(document, ".olk-explore", HTMLElement).map(
     (root) => new PageFigure(root, root.dataset.cell ? python : null),
   );
+  const lab = document.getElementById("olk-lab")?.textContent;
+  const workbench = figures.at(-1)?.workbench;
+  if (lab && workbench) new Lab(JSON.parse(lab), python, workbench);
 
   async function followPython() {
     for (const figure of figures) figure.showState();

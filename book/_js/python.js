@@ -3,8 +3,11 @@ import { FOLDER } from "./files.js";
 
 /**
  * @import {Frame, Mistake} from "../../olkcore/viz/static/figure.js"
- * @typedef {{cell: number, source?: string, settings?: unknown[]}} Request
- * @typedef {(Frame | Mistake | {markup: string}) & {printed: string}} Answer
+ * @typedef {{source?: string, earlier?: string[]}} Edits The reader's code, in place of the book's.
+ * @typedef {Edits & {cell: number, settings?: unknown[], expression?: string}} Request
+ * @typedef {"passed" | "wrong" | "broken"} Outcome
+ * @typedef {{outcome: Outcome, advice: string, evidence: string, line: number | null}} Verdict
+ * @typedef {(Frame | Mistake | {markup: string} | {value: Verdict}) & {printed: string}} Answer
  * @typedef {"unserved" | "starting" | "ready" | "failed"} State
  */
 
@@ -42,6 +45,14 @@ export class Python extends EventTarget {
     this.hasSentSources = false;
   }
 
+  /** Wait while Python is starting, and return whether it is ready. */
+  async started() {
+    while (this.state === "starting") {
+      await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+    }
+    return this.state === "ready";
+  }
+
   /**
    * Return the answer, or null if Python ends first. Requests are answered in order.
    * @param {Request} request
@@ -57,7 +68,8 @@ export class Python extends EventTarget {
 
   /** After a crash, start again if the reader's code caused it. Our own would only crash again. */
   recover() {
-    if (this.waiting[0]?.request.source === undefined) this.end("failed");
+    const request = this.waiting[0]?.request;
+    if (request?.source === undefined && !request?.earlier) this.end("failed");
     else this.start();
   }
 

@@ -1,14 +1,13 @@
 // "Edit the code": a figure's cell in an editor, run by the page's Python.
 import { make, makeButton } from "../../olkcore/viz/static/dom.js";
 import { FOLDER, load } from "./files.js";
+import { Patience } from "./patience.js";
 
 /**
  * @import {Figure} from "../../olkcore/viz/static/figure.js"
  * @import {Editor} from "./editor.js"
  * @import {Answer, Python} from "./python.js"
  */
-
-const PATIENCE_MILLISECONDS = 500; // before Stop is offered
 
 export class Workbench {
   /**
@@ -19,10 +18,12 @@ export class Workbench {
   /** @type {Editor | null} */
   editor = null;
   /**
-   * The requests that have outlasted our patience.
-   * @type {Set<Promise<unknown>>}
+   * In a lab, the earlier cells with the reader's functions among them.
+   * @type {string[] | undefined}
    */
-  overdue = new Set();
+  earlier;
+  /** Called when the reader's code has been stopped. */
+  onstop = () => {};
 
   /**
    * @param {Figure} figure
@@ -36,12 +37,10 @@ export class Workbench {
     this.cell = cell;
     this.markup = markup;
 
-    this.stopButton = makeButton("Stop", () => python.start());
-    this.stopButton.className = "olk-main";
-    this.stopButton.hidden = true;
+    this.patience = new Patience(python);
     this.toggle = makeButton("Edit the code", () => this.open());
     this.toggle.ariaExpanded = "false";
-    figure.tools.append(this.toggle, this.stopButton);
+    figure.tools.append(this.toggle, this.patience.stopButton);
 
     const run = makeButton("Run", () => this.run());
     run.className = "olk-main";
@@ -61,7 +60,7 @@ export class Workbench {
   }
 
   get isEdited() {
-    return this.source !== undefined;
+    return this.source !== undefined || this.earlier !== undefined;
   }
 
   async open() {
@@ -72,9 +71,11 @@ export class Workbench {
       /** @type {typeof Editor} */
       const LoadedEditor = await load(new URL("editor.js", FOLDER));
       if (this.editor) return; // it was opened twice while it loaded
-      this.editor = new LoadedEditor(this.page, this.python.sources[this.cell], () => this.run());
+      const source = this.python.sources[this.cell];
+      this.editor = new LoadedEditor(this.page, source, "The figure's code", () => this.run());
       this.report.textContent = "";
-      if (this.cell > 0) this.element.append(this.earlierCells());
+      const isLab = document.querySelector(".olk-step"); // whose earlier cells are its solutions
+      if (this.cell > 0 && !isLab) this.element.append(this.earlierCells());
     } catch {
       this.report.textContent = "The editor could not be loaded. Open it again to retry.";
     }
@@ -117,27 +118,20 @@ export class Workbench {
    * @returns {Promise<Answer | null>}
    */
   async ask(request) {
-    const asked = this.python.ask({ cell: this.cell, ...request });
-    const timer = setTimeout(() => {
-      this.overdue.add(asked);
-      this.stopButton.hidden = false;
-    }, PATIENCE_MILLISECONDS);
-    const answer = await asked;
-    clearTimeout(timer);
-    this.overdue.delete(asked);
-    this.stopButton.hidden = this.overdue.size === 0;
+    const answer = await this.patience.ask({ cell: this.cell, earlier: this.earlier, ...request });
     this.printed.textContent = answer?.printed ?? "";
     this.editor?.mark(answer && "error" in answer ? answer : null);
     if (!answer) {
+      this.earlier = undefined;
       this.showOriginal();
       this.report.textContent = "Your code was stopped. It is still in the editor.";
+      this.onstop();
     }
     return answer;
   }
 
   async restore() {
-    if (this.overdue.size) this.python.start();
-    await Promise.all(this.overdue);
+    await this.patience.giveUp();
     if (this.editor) this.editor.text = this.python.sources[this.cell];
     this.editor?.mark(null);
     this.report.textContent = this.printed.textContent = "";
@@ -145,7 +139,7 @@ export class Workbench {
   }
 
   showOriginal() {
-    if (!this.isEdited) return;
+    if (this.source === undefined) return;
     this.source = undefined;
     this.figure.replace(this.markup);
   }

@@ -65,6 +65,7 @@
   function labelCells(table) {
     if (table.querySelector(".olk-heading")) return;
     for (const cell of table.querySelectorAll("td")) {
+      cell.classList.toggle("olk-empty", !cell.textContent.trim());
       const label = document.createElement("span");
       label.className = "olk-heading";
       label.append(...(table.rows[0].cells[cell.cellIndex]?.cloneNode(true).childNodes ?? []));

@@ -217,7 +217,7 @@ class GibbsModel(Estimator, ABC):
 
     @property
     def coef_(self) -> Array:
-        """The mean weights: those of any Fourier features, then those of the raw columns."""
+        """The mean weights of any Fourier features, and then those of the raw columns."""
         posterior = self._posterior()
         return self._as_coefficients(posterior.mean.T, posterior.target_means)[..., :-1]
 

@@ -29,7 +29,7 @@ def langevin(
 
     .. math:: w \leftarrow w - \eta \nabla U(w) + \sqrt{2\eta} \, g, \qquad g \sim N(0, I)
 
-    For a Gibbs measure, :math:`U = \beta S - \log Q`. The draws are biased by the size of the
+    For a Gibbs measure, :math:`U = \beta S - \ln Q`. The draws are biased by the size of the
     step and by the starting points.
 
     Parameters

@@ -45,14 +45,18 @@ class Sums(NamedTuple):
     .. math:: G = \sum_i \phi_i \phi_i^\top, \qquad b = \sum_i y_i \phi_i
     """
 
+    #: The sum of the features' outer products.
     G: Array
+    #: The sum of the features times their targets.
     b: Array
 
 
 class Gaussian(NamedTuple):
-    """A normal measure on weight vectors. Its covariance is the inverse of ``precision``."""
+    """A normal measure on weight vectors."""
 
+    #: The mean weights.
     mean: Array
+    #: The inverse of their covariance.
     precision: Array
 
 

@@ -32,7 +32,7 @@ def gibbs_measure(Q: Array, L: Array, lam: float) -> Array:
 def entropy_terms(P: Array, Q: Array) -> Array:
     r"""Return each model's term of the relative entropy. Either argument may hold many measures.
 
-    .. math:: P(h) \log \frac{P(h)}{Q(h)}, \qquad 0 \log 0 = 0
+    .. math:: P(h) \ln \frac{P(h)}{Q(h)}, \qquad 0 \ln 0 = 0
 
     Examples
     --------
@@ -52,7 +52,7 @@ def entropy_terms(P: Array, Q: Array) -> Array:
 def relative_entropy(P: Array, Q: Array) -> float:
     r"""Return the relative entropy in nats. It is infinite if ``P`` has mass where ``Q`` has none.
 
-    .. math:: \mathrm{KL}(P \| Q) = \sum_h P(h) \log \frac{P(h)}{Q(h)}
+    .. math:: \mathrm{KL}(P \| Q) = \sum_h P(h) \ln \frac{P(h)}{Q(h)}
 
     Examples
     --------
@@ -78,7 +78,7 @@ def objective(P: Array, Q: Array, L: Array, lam: float) -> float:
 def free_energy(Q: Array, L: Array, lam: float) -> float:
     r"""Return the value of :func:`objective` at the Gibbs measure.
 
-    .. math:: -\lambda \log Z, \qquad Z = \sum_h Q(h) \, e^{-L(h)/\lambda}
+    .. math:: -\lambda \ln Z, \qquad Z = \sum_h Q(h) \, e^{-L(h)/\lambda}
 
     Examples
     --------

@@ -269,7 +269,7 @@ class PAmClassifier(_PassiveAggressive):
     C : float, default=1.0
         The cost of leaving a loss unmended. The hard variant ignores it.
     pull : float, default=0.003
-        The pull :math:`\rho` towards the proximal model, which is the thesis's γ. Zero
+        The pull :math:`\rho` towards the proximal model, which is Lee's γ. Zero
         gives PA. On standardised features, keep it below about ``C / 10``.
     proximal : {"mean", "qlda"}, default="mean"
         ``"mean"`` is :math:`p = m_+ - m_-`. ``"qlda"`` divides each entry by the sum of

@@ -29,9 +29,13 @@ class Solution(NamedTuple):
     An example whose margin equals ``s`` may be on either side.
     """
 
+    #: Each example's coefficient.
     alpha: Array
+    #: True for each outlier.
     outliers: Array
+    #: An outlier's weight.
     theta: float
+    #: The threshold.
     s: float
 
 

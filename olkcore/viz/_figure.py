@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any, TypedDict
 
+from olkcore._base.feedback import file_of
 from olkcore.viz._controls import Control, ListControl, PointsControl, make_control
 from olkcore.viz._drawing.panel import Panel, to_panel
 from olkcore.viz._drawing.recorder import Recorder
 from olkcore.viz._globals import keep_globals
-from olkcore.viz._mistakes import file_of
 from olkcore.viz._text import to_html
 
 SYMBOLS = {"lam": r"\lambda"} | {

@@ -1,41 +1,12 @@
-"""Short messages for the mistakes in a reader's code."""
+"""Short messages for the mistakes in a reader's drawing function."""
 
 import contextlib
 import functools
-import linecache
 import sys
-import traceback
 from collections.abc import Callable, Iterator
-from typing import Any, TypedDict
+from typing import Any
 
-
-class Mistake(TypedDict):
-    """An error in a reader's code."""
-
-    error: str
-    line: int | None
-
-
-def explain(error: BaseException, file: str) -> Mistake:
-    """Return an error's message, and the last line of ``file`` that it passed through."""
-    line = None
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename == file:
-            line = number
-    message = str(error)
-    if isinstance(error, SyntaxError) and error.filename == file:
-        line = error.lineno
-        message = error.msg
-    place = f"Line {line}: " if line else ""
-    text = f"{place}{type(error).__name__}: {message}".rstrip(": ")
-    if code := linecache.getline(file, line or 0).strip():  # a notebook shows no line numbers
-        text += f"\n    {code}"
-    return Mistake(error=text, line=line)
-
-
-def file_of(draw: Callable[..., Any]) -> str:
-    """Return the file or the cell in which a function was written."""
-    return getattr(getattr(draw, "__code__", None), "co_filename", "")
+from olkcore._base.feedback import explain, file_of
 
 
 @contextlib.contextmanager

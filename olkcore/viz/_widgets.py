@@ -9,9 +9,9 @@ from importlib.resources import files
 from typing import Any
 
 from olkcore._base.extras import import_extra
+from olkcore._base.feedback import Mistake, explain
 from olkcore.viz._figure import Figure, Frame
 from olkcore.viz._markup import figure_markup
-from olkcore.viz._mistakes import Mistake, explain
 from olkcore.viz._still import METADATA, still_png
 
 anywidget = import_extra("anywidget", "notebook")

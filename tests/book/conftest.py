@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browsing import ALL_LIVE, PATIENCE, SITE, book_server, chromium
+from benchmarks.browsing import ALL_LIVE, PATIENCE, SITE, book_server
+from book._ext.browser import chromium
 
 expect.set_options(timeout=30_000)
 

@@ -19,7 +19,7 @@ CHAPTER = "book/07_loss.html"
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 390, "height": 844}
 NARROW_PHONE = {"width": 320, "height": 568}
-A4_TEXT = {"width": 672, "height": 986}
+A4_TEXT = {"width": 627, "height": 971}
 
 # Lets fonts arrive and site.js answer a change of width, or a fold that has opened.
 SETTLE = """async () => {

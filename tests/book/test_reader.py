@@ -268,7 +268,7 @@ def test_a_figure_follows_the_theme_and_prints_its_values_in_ink(read):
     page.emulate_media(media="print")
     expect(disc).to_have_css("fill", "rgb(0, 114, 178)")
     expect(figure.locator("output").first).to_have_css("color", "rgb(34, 34, 34)")
-    expect(figure.get_by_text("A recorded picture")).to_be_visible()
+    expect(figure.locator("output:visible")).to_have_text(["0.5", "60", "0", "4"])
     expect(figure.get_by_role("button")).to_have_count(0)
 
 

@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("book/*.ipynb"))
-CHAPTERS = [path for path in NOTEBOOKS if path.stem not in ("welcome", "00_tour")]
+CHAPTERS = [path for path in NOTEBOOKS if re.match(r"(?!00)\d\d_|toolkit_", path.stem)]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -56,6 +56,16 @@ def test_a_chapter_opens_with_its_goals_and_closes_with_a_summary_and_further_re
     headings = [section.partition("\n")[0] for section in sections]
     assert "Summary" in headings
     assert headings[-1] == "Further reading"
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+def test_a_chapter_sets_problems_of_every_grade_and_each_has_a_test_but_no_solution(path):
+    problems = re.findall(r"\{problem\} .*\n:label: (.*)\n:grade: (.*)", prose(path))
+    labels, grades = zip(*problems, strict=True)
+    assert list(dict.fromkeys(grades)) == ["warm-up", "standard", "challenge"]
+    assert "{solution" not in prose(path).partition("\n## Problems")[2]
+    tests = (ROOT / "tests" / "problems" / f"test_{path.stem}.py").read_text("utf-8")
+    assert [name for name in labels if f"def test_{name.replace('-', '_')}(" not in tests] == []
 
 
 def test_every_work_in_the_bibliography_is_cited():

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from olkcore.viz._cells import MOST_PRINTED, Cells
+from olkcore._base.feedback import MOST_PRINTED
+from olkcore.viz._cells import Cells
 
 SETUP = "from olkcore.viz import Slider, explore\ndata = [1, 2]\nprint('setting up')"
 FIRST = "def draw(ax, a=1):\n    return f'{a * sum(data)}'\nexplore(draw, a=Slider(0, 2))"
