@@ -1,5 +1,6 @@
 """Sphinx glue: chapters run in parallel, rebuild when the library changes, and come to life."""
 
+import gc
 import json
 import shutil
 from pathlib import Path
@@ -105,6 +106,8 @@ def add_figure_files(
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    # Sphinx unpickles a whole chapter for each {numref}. Collecting less often makes that cheap.
+    gc.set_threshold(200_000)
     app.connect("builder-inited", install_runtime)
     app.connect("html-page-context", add_figure_files)
     app.connect("env-before-read-docs", run_chapters)
