@@ -59,11 +59,15 @@ GIBBS_MEASURE = Step(
         *((measure(m), np.abs(normal(m)), lam) for m in (2, 5, 9) for lam in (0.3, -0.7, 4.0)),
         (np.array([0.5, 0.5]), np.array([1000.0, 1001.0]), 1.0),
         (np.array([0.25, 0.25, 0.5]), np.array([0.0, 1000.0, 1001.0]), -1.0),
+        (np.array([0.0, 0.5, 0.5]), np.array([0.0, 1000.0, 1001.0]), 1.0),
     ],
     {
         "The formula is right, but exp overflows or underflows. Shift the exponents first.": naive,
         "With a negative lam the largest exponent has the largest loss. Shift by the exponent.": (
             lambda Q, L, lam: naive(Q, L, lam, shift=L.min())
+        ),
+        "A model that Q rules out has set your shift. Put log(Q) into the exponents first.": (
+            lambda Q, L, lam: naive(Q, L, lam, shift=L.min() if lam > 0 else L.max())
         ),
         "The reference measure Q is missing.": (
             lambda Q, L, lam: theory.gibbs_measure(np.ones(len(Q)), L, lam)

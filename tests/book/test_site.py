@@ -116,12 +116,12 @@ def test_a_key_moves_from_stop_to_stop(visit):
 
 
 def test_play_runs_a_slider_to_its_end(visit):
-    figure = visit("00_tour").locator("#fig-tour-columns")
+    figure = visit("00_tour").locator("#fig-tour-width")
     play = figure.get_by_role("button", name="Play")
     play.click()
-    expect(figure.locator(".olk-readout")).to_contain_text("After 100 rows")
+    expect(figure.locator(".olk-readout")).to_contain_text("the first 100 guesses")
     expect(play).to_have_attribute("aria-pressed", "false")
-    expect(figure.locator(".olk-readout")).to_contain_text("After 3,200 rows")
+    expect(figure.locator(".olk-readout")).to_contain_text("the first 600 guesses")
 
 
 def test_the_page_and_the_figures_share_one_palette():

@@ -148,9 +148,10 @@ WRONG = {
         ],
         "gibbs_measure": [
             (" - exponents.max()", "", "overflows"),
-            ("exponents.max()", "exponents[L.argmin()]", "negative lam"),
-            ("Q * ", "", "Q is missing"),
-            ("-L / lam", "-L * lam", "You multiply"),
+            ("exponents.max()", "-L.min() / lam", "negative lam"),
+            ("exponents.max()", "np.max(-L / lam)", "Q rules out"),
+            ("np.log(Q) ", "", "Q is missing"),
+            ("L / lam", "L * lam", "You multiply"),
         ],
         "objective": [
             ("P > 0", "P >= 0", "0 * log(0)"),
