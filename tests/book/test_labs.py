@@ -47,7 +47,7 @@ def written(page, number):
 
 def download(page, folder, button="Download my notebook"):
     with page.expect_download() as started:
-        page.get_by_text(button).click()
+        page.get_by_text(button, exact=True).click()
     started.value.save_as(folder / "mine.ipynb")
     notebook = nbformat.read(folder / "mine.ipynb", 4)
     nbformat.validate(notebook)
