@@ -25,6 +25,7 @@ from book._ext.browser import chromium
 
 #: The figures that evaluate formulas, with no loop of learning and no simulation.
 CLOSED_FORMS = [
+    "fig-course-map",
     "fig-pa-projection",
     "fig-pa-hinge",
     "fig-pa-step",

@@ -17,7 +17,7 @@ from playwright.sync_api import Browser
 
 from benchmarks import lab
 from benchmarks.book_speed import move_time, summary
-from benchmarks.browsing import NOTEBOOKS
+from benchmarks.browsing import LABS, NOTEBOOKS
 from benchmarks.common import write_table
 from book._ext.browser import chromium
 
@@ -41,8 +41,9 @@ WATCH_THE_FIRST_SLIDER = """async () => {
 
 
 def opens_with_a_live_figure(path: Path) -> bool:
+    """A lab's figure waits for the reader's code, and the guide's has no slider."""
     figures = [cell for cell in nbformat.read(path, 4).cells if "mystnb" in cell.metadata]
-    return "live" in figures[0].metadata.tags
+    return "live" in figures[0].metadata.tags and path.stem not in [*LABS, "course"]
 
 
 def measure(browser: Browser, name: str, home: Path) -> tuple[float, float, float]:
