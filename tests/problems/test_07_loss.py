@@ -91,3 +91,8 @@ def test_loss_problem_hinge_flips(flip, epsilon):
     assert mass @ (X @ w < 0) == pytest.approx(1 - epsilon)
     assert chances @ ramp(signed @ [1, 1]) == pytest.approx(2 * flip)
     assert chances @ ramp(signed @ w) > 2 * flip
+
+    # Moving either score off its corner raises the hinge's risk, so w is the only minimiser.
+    moves = np.linalg.solve(X[1:], 0.1 * np.hstack([np.eye(2), -np.eye(2)]))
+    moved = chances @ np.maximum(0, 1 - signed @ (w[:, None] + moves))
+    assert (moved > best.fun + 1e-6).all()

@@ -34,7 +34,7 @@ def test_prob_problem_reuse():
     agrees = 0.5 + stats.binom.pmf(n // 2, n - 1, 0.5) / 2
     mean_gap = 0.5 - stats.binom.cdf(N // 2, N, agrees)
     assert mean_gap == approx(0.140, abs=1e-3)
-    assert gap == approx(mean_gap, abs=0.02)
+    assert gap == approx(0.137, abs=1e-3)
 
 
 def test_prob_problem_projection():
