@@ -1,4 +1,5 @@
 // CodeMirror, set up for a cell of Python. It is bundled apart, and loaded when first asked for.
+import { autocompletion } from "@codemirror/autocomplete";
 import { indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
@@ -44,6 +45,7 @@ export class Editor {
       extensions: [
         keymap.of([...runKeys, indentWithTab]),
         basicSetup,
+        autocompletion({ activateOnTyping: false }), // or Enter would accept it, and end no line
         python(),
         indentUnit.of("    "),
         syntaxHighlighting(COLOURS),

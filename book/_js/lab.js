@@ -122,13 +122,25 @@ export class Lab {
     /** @param {Work} work */
     const runs = ({ outcome }) => outcome === "passed" || outcome === "wrong";
     const own = this.steps.filter(({ work }) => runs(work));
-    const wrong = own.filter(({ work }) => work.outcome === "wrong");
-    this.whose.textContent = own.length
-      ? `Your code: ${names(own)}.${wrong.length ? ` Not passing: ${names(wrong)}.` : ""}`
-      : "This is the book's code, until you have checked some of your own.";
+    this.whose.textContent = this.account(own);
     this.workbench.earlier = own.length ? this.cells(this.workbench.cell, runs) : undefined;
     this.workbench.figure.redraw();
     this.finishDrawing(LIMIT_SECONDS);
+  }
+
+  /**
+   * Say whose code the figure runs.
+   * @param {Step[]} own
+   */
+  account(own) {
+    const wrong = own.filter(({ work }) => work.outcome === "wrong");
+    const broken = this.steps.filter(({ work }) => work.outcome === "broken");
+    const sentences = [
+      own.length ? `Your code: ${names(own)}.` : "This is the book's code so far.",
+      wrong.length ? `Not passing: ${names(wrong)}.` : "",
+      broken.length ? `Yours could not be used for ${names(broken)}.` : "",
+    ];
+    return sentences.filter(Boolean).join(" ");
   }
 
   reset() {

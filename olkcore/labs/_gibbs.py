@@ -22,7 +22,7 @@ def measure(m: int) -> Array:
 #: Features and targets.
 SAMPLES = [
     (np.array([[1.0, 0.0], [1.0, 1.0], [0.0, 2.0]]), np.array([1.0, 3.0, -1.0])),
-    *((normal(n, D), normal(n)) for n, D in [(1, 3), (4, 4), (9, 2)]),
+    *((normal(n, D), normal(n)) for n, D in [(1, 2), (4, 4), (9, 3)]),
 ]
 
 
@@ -69,6 +69,9 @@ GIBBS_MEASURE = Step(
         "A model that Q rules out has set your shift. Put log(Q) into the exponents first.": (
             lambda Q, L, lam: naive(Q, L, lam, shift=L.min() if lam > 0 else L.max())
         ),
+        "Do not add a small number to Q. A model that Q rules out must get exactly 0.": (
+            lambda Q, L, lam: theory.gibbs_measure(Q + 1e-12, L, lam)
+        ),
         "The reference measure Q is missing.": (
             lambda Q, L, lam: theory.gibbs_measure(np.ones(len(Q)), L, lam)
         ),
@@ -93,6 +96,7 @@ OBJECTIVE = Step(
         (np.array([0.5, 0.5]), np.array([0.25, 0.75]), np.array([1.0, 3.0]), 2.0),
         *((measure(m), measure(m), np.abs(normal(m)), lam) for m in (3, 7) for lam in (0.3, -2.0)),
         (np.array([1.0, 0.0]), np.array([0.25, 0.75]), np.array([1.0, 3.0]), 2.0),
+        (np.array([0.5, 0.5]), np.array([1.0, 3.0]), np.array([1.0, 3.0]), 2.0),
     ],
     {
         "A model with P = 0 adds 0 to the relative entropy, but NumPy's 0 * log(0) is nan.": (
@@ -103,6 +107,9 @@ OBJECTIVE = Step(
         ),
         "The ratio is upside down. Take the mean of log(P / Q).": (
             partial(objective_with, lambda P, Q: -theory.relative_entropy(P, Q))
+        ),
+        "Take Q as it is given. It need not add up to 1.": (
+            partial(objective_with, lambda P, Q: theory.relative_entropy(P, Q / Q.sum()))
         ),
         "Use the natural logarithm, np.log.": (
             partial(objective_with, lambda P, Q: theory.relative_entropy(P, Q) / np.log(2))
@@ -118,6 +125,7 @@ LEARNT = [
         for m, n1, n0 in [(2, 1, 3), (4, 3, 10), (6, 6, 8)]
         for lam0 in (0.2, 1.5)
     ),
+    (np.array([0.5, 0.5]), np.array([[1000.0, 1001.0]]), 0.25, 4),
 ]
 
 
@@ -139,6 +147,9 @@ FORGET = Step(
         ),
         "This lam1 goes with the mean of the losses. You have used their sum.": (
             partial(second_step, lambda lam0, n0, n1: -n0 * lam0 / n1**2)
+        ),
+        "The formula is right, but exp overflows. Your gibbs_measure already avoids that.": (
+            lambda P0, losses, lam0, n0: naive(P0, losses.sum(axis=0), -n0 * lam0)
         ),
         "The ratio of the two counts is upside down.": (
             partial(second_step, lambda lam0, n0, n1: -n1 * lam0 / n0)
@@ -185,6 +196,9 @@ ADD_TO_SUMS = Step(
         "Multiply the products by times, and not the features, which would square it.": (
             lambda G, b, X, y, times: add_to_sums(G, b, times * X, y, 1)
         ),
+        "For one vector f, f @ f.T is a number. The matrix that you want is np.outer(f, f).": (
+            lambda G, b, X, y, times: (G + times * np.sum(X**2), b + times * y @ X)
+        ),
         "The weight belongs in b too.": (
             lambda G, b, X, y, times: (add_to_sums(G, b, X, y, times)[0], b + y @ X)
         ),
@@ -220,6 +234,11 @@ GAUSSIAN = Step(
         ),
         "The reference adds I / prior_variance to the precision. You multiply.": (
             lambda G, b, beta, variance: gaussian(G, b, beta, 1 / variance)
+        ),
+        "1 / prior_variance belongs on the diagonal alone. Multiply it by np.eye.": (
+            lambda G, b, beta, variance: gaussian(
+                G + (1 - np.eye(len(b))) / (2 * beta * variance), b, beta, variance
+            )
         ),
         "The mean needs the factor 2 * beta too.": (
             lambda G, b, beta, variance: gaussian(G, b / (2 * beta), beta, variance)

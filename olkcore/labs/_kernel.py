@@ -52,6 +52,8 @@ class Frequencies(Step):
 
     @staticmethod
     def cause(Omega: Array) -> str:
+        if not np.ptp(Omega, axis=0).any():
+            return "All your rows are the same. Make the generator once, and draw them all from it."
         if Omega.min() >= 0:
             return "Yours are all positive, as uniform numbers are. They must be normal."
         if abs(Omega.std() - 1) > 0.05:

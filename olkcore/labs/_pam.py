@@ -160,16 +160,22 @@ PAM_STEP = Step(
         (vector(-1.5, -0.5), vector(1, 1), 1, vector(2, 0), 0.75, 1.0),
         (vector(-1.5, -0.5), vector(1, 1), 1, vector(2, 0), 2.0, 1.0),
         (vector(2, 1), vector(1, 1), 1, vector(2, 0), 0.5, 1.0),
+        (vector(1, 0), vector(1, 1), 1, vector(2, 0), 0.5, 1.0),
         *((*case, rng.normal(size=3).round(2), 0.6, C) for case in ROUNDS for C in (0.1, 2.0)),
     ],
     {
         "A round in which w has no loss is passive: there is no pull either.": (
             lambda w, x, y, p, rho, C: theory.pa_step(w + rho * p, x, y, C)
         ),
-        "Size the step by the loss of the anchor, not by that of w.": (
+        "A margin of exactly 1 has no loss, so that round is passive too.": (
+            lambda w, x, y, p, rho, C: (
+                w if y * (w @ x) > 1 else theory.pa_step(w + rho * p, x, y, C)
+            )
+        ),
+        "Size the step by the loss of the anchor, w + rho * p, and not by that of w.": (
             partial(pulled_step, lambda old, anchor: old)
         ),
-        "Clip the step at zero. If the anchor already fits the example, stay there.": (
+        "Clip the step at zero. If w + rho * p already fits the example, stay there.": (
             partial(pulled_step, lambda old, anchor: anchor)
         ),
         "The pull goes towards p, so the anchor is w + rho * p.": (

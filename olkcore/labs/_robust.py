@@ -29,12 +29,17 @@ def squared(r: Array) -> Array:
     return (1 - r) ** 2
 
 
+def backwards(r: Array) -> Array:
+    """the loss (1 + r) ** 2, which prefers the wrong sign"""
+    return (1 + r) ** 2
+
+
 def deceiving(r: Array) -> Array:
     """the loss min(1, |r - 1|) + max(0, 1/2 - |r|), which has a bump at 0"""
     return np.minimum(1, np.abs(r - 1)) + np.maximum(0, 0.5 - np.abs(r))
 
 
-LOSSES = [hinge, ramp, squared, deceiving]
+LOSSES = [hinge, ramp, squared, deceiving, backwards]
 
 LOSS = Step(
     "loss",
@@ -46,6 +51,9 @@ LOSS = Step(
         ),
         "Your loss jumps at s. Below s it should go on from its height there, 1 − s.": (
             lambda r, theta, s: np.where(r < s, theta, 1) * hinge(r)
+        ),
+        "Your loss jumps at s. Below s it is 1 − s + theta * (s − r), which joins the hinge.": (
+            lambda r, theta, s: np.where(r < s, 1 - theta * r, hinge(r))
         ),
         "That is the ramp. Below s the loss still rises, with the slope theta.": (
             lambda r, theta, s: theory.loss(r, 0, s)
@@ -163,15 +171,17 @@ CONVEX_ENVELOPE = Step(
 )
 
 
-def noisy_sample(n: int) -> tuple[Array, Array]:
+def noisy_sample(n: int, seed: int) -> tuple[Array, Array]:
     """Return a Gram matrix that is invertible, so that alpha is unique, and noisy labels."""
-    X = rng.normal(size=(n, 2))
-    y = np.where(X[:, 0] + rng.normal(size=n) > 0, 1, -1)
+    draw = np.random.default_rng(seed).normal
+    X = draw(size=(n, 2))
+    y = np.where(X[:, 0] + draw(size=n) > 0, 1, -1)
     return (X @ X.T + np.eye(n) / 10).round(3), y
 
 
 SMALLEST = np.array([[1.5, 1.0, 2.0], [1.0, 1.5, 2.0], [2.0, 2.0, 4.5]]), np.array([1, 1, -1])
-SAMPLES = [SMALLEST, *(noisy_sample(n) for n in (6, 10, 16, 24, 30))]
+#: On the last three, descent takes several rounds, and an outlier comes back as another leaves.
+SAMPLES = [SMALLEST, *(noisy_sample(*size) for size in [(6, 1), (10, 97), (20, 5), (20, 292)])]
 
 
 def objective_of(
@@ -192,6 +202,9 @@ OBJECTIVE = Step(
     {
         "The squared norm of the function is alpha @ K @ alpha, and not alpha @ alpha.": (
             partial(objective_of, lambda a, f, y, cost: a @ a / 2 + cost(y * f).sum())
+        ),
+        "The coefficients already carry the labels' signs, so the scores are K @ alpha.": (
+            lambda K, y, alpha, C, theta, s: scratch.objective(K, y, y * alpha, C, theta, s)
         ),
         "The penalty is half the squared norm.": (
             partial(objective_of, lambda a, f, y, cost: a @ f + cost(y * f).sum())
@@ -228,6 +241,9 @@ COSTS = Step(
         "A mistake is not yet an outlier. The threshold is s.": (
             lambda r, C, theta, s: costs(r, C, theta, 0)
         ),
+        "Every inlier costs C, even past a margin of 1: the next model may move it back.": (
+            lambda r, C, theta, s: costs(r, C, theta, s) * (r < 1)
+        ),
         "Your array holds integers when C is one, and rounds theta * C down.": (
             lambda r, C, theta, s: costs(r, C, theta, s).astype(type(C))
         ),
@@ -238,10 +254,15 @@ COSTS = Step(
 def some_rounds(
     count: int, side: Function, K: Array, y: Array, C: float, theta: float, s: float
 ) -> Array:
-    """Take ``count`` rounds of descent, finding the outliers from ``side(labels, scores)``."""
+    """Descend for at most ``count`` rounds, finding outliers from ``side(labels, scores)``."""
     alpha = scratch.svm(K, y, C)
+    tried = set()
     for _ in range(count):
-        alpha = scratch.svm(K, y, costs(side(y, K @ alpha), C, theta, s), start=alpha)
+        wanted = costs(side(y, K @ alpha), C, theta, s)
+        if tuple(wanted) in tried:
+            break
+        tried.add(tuple(wanted))
+        alpha = scratch.svm(K, y, wanted, start=alpha)
     return alpha
 
 
@@ -256,8 +277,11 @@ ROBUST_FIT = Step(
         "One round is not enough. The new model has outliers of its own, so go on.": (
             partial(some_rounds, 1, np.multiply)
         ),
+        "Two rounds are not always enough. Go on until the costs repeat.": (
+            partial(some_rounds, 2, np.multiply)
+        ),
         "Find the outliers from the margins, which are the scores times the labels.": (
-            partial(some_rounds, 12, lambda y, scores: scores)
+            partial(some_rounds, 100, lambda y, scores: scores)
         ),
     },
     tolerance=1e-4,

@@ -12,8 +12,8 @@ from olkcore._base.checks import Array
 #: Part of an error's message, and what it usually means in a lab.
 ERRORS = {
     "truth value of an array": (
-        "An if, a min or a max was given a whole array. "
-        "np.where, np.minimum and np.maximum work entry by entry."
+        "An if, a while, a min or a max was given a whole array. np.where, np.minimum and "
+        "np.maximum work entry by entry, and np.array_equal compares two whole arrays."
     ),
     "cannot be interpreted as an integer": (
         "A float stands where a count or an axis belongs. // divides and keeps an integer. "
@@ -57,7 +57,7 @@ def about_shape(got: Any, expected: Any) -> str:
     if numbers.shape != np.shape(expected):
         return f"You returned {_shape(numbers.shape)} where {_shape(np.shape(expected))} belongs."
     if numbers.ndim and not isinstance(got, np.ndarray):
-        return "Later steps do arithmetic with this answer, so make it an array with np.array."
+        return "The lab's vectors and matrices are arrays. Turn your list into one with np.array."
     return ""
 
 
@@ -68,13 +68,15 @@ def _shape(shape: tuple[int, ...]) -> str:
 def about_values(got: Array, expected: Array) -> str:
     if not np.isfinite(got).all():
         return "Your answer holds nan or inf. Look for a division by zero, or an overflow."
+    gap = np.abs(got - expected).max()
+    if gap < 1e-3 * np.abs(expected).max():
+        return f"Close: you are off by {gap:.1g}. If you round, or stop at a tolerance, go finer."
     if np.allclose(got, -expected):
         return "On this input your answer has the wrong sign."
     if np.count_nonzero(expected) > 1 and got.any():
         factor = got @ expected / (expected @ expected)
         if np.allclose(got, factor * expected):
             return f"On this input your answer is {factor:.7g} times the right one."
-    gap = np.abs(got - expected).max()
     return f"On this input your answer is off by as much as {gap:.2g}. Try it by hand."
 
 

@@ -88,6 +88,17 @@ def test_a_student_works_through_a_lab_and_takes_it_away(read, name, tmp_path):
     assert "waiting" not in str([cell.get("outputs") for cell in notebook.cells])
 
 
+def test_enter_ends_a_line_that_is_typed_slowly(read):
+    page = read("lab_pam")
+    write(page, 1, "def hinge(w, x, y):")
+    for line in "score = w @ x", "margin = y * score", "return max(0, 1 - margin)":
+        page.keyboard.press("Enter")
+        page.keyboard.type(line)
+        page.wait_for_timeout(700)  # in which an editor might offer to complete the last name
+    press(step(page, 1), "Check")
+    expect(step(page, 1)).to_have_attribute("data-state", "passed")
+
+
 def test_hints_unfold_one_at_a_time_with_the_solution_last(read):
     page = read("lab_pam", live=False)
     section = page.locator("section section:has(.olk-step)").first
@@ -108,6 +119,7 @@ def test_a_stuck_student_goes_on_and_the_figure_runs_their_code_right_or_wrong(r
     check(page, 2, pa_step.replace("min(C, ", "("), "failed")
     check(page, 3, pa, "passed")
     expect(figure).to_contain_text("Your code: pa_step, pa. Not passing: pa_step.")
+    expect(figure).to_contain_text("Yours could not be used for hinge.")
     expect(readout).not_to_have_text(books)
     check(page, 2, pa_step, "passed")
     expect(readout).to_have_text(books)

@@ -31,6 +31,7 @@ WRONG = {
         ],
         "pam_step": [
             ("hinge(w, x, y) == 0", "False", "no pull either"),
+            ("hinge(w, x, y) == 0", "y * (w @ x) > 1", "exactly 1"),
             ("w + rho * p", "w - rho * p", "towards p"),
             ("pa_step(w + rho * p, x, y, C)", "pa_step(w, x, y, C) + rho * p", "of the anchor"),
         ],
@@ -52,6 +53,7 @@ WRONG = {
             ("standard_normal", "random", "uniform"),
             ("default_rng(seed)", "default_rng()", "one seed differ"),
             ("default_rng(seed)", "default_rng(0)", "Another seed"),
+            ("D // 2, d))", "1, d)).repeat(D // 2, axis=0)", "rows are the same"),
             ("return ", "return 2**0.5 * ", "standard deviation is 1.4"),
             ("standard_normal(", "choice([-1.0, 1.0], ", "must be normal"),
         ],
@@ -112,6 +114,7 @@ WRONG = {
         "calibration": [
             ("scores <= 0", "scores < 0", "score 0"),
             ("(1 + tau) / 2", "tau", "2q − 1"),
+            ("risks.min()", "risks[scores >= 0].min()", "off by"),
             ("scores <= 0", "scores == 0", "not for every loss"),
         ],
         "convex_envelope": [
@@ -123,9 +126,11 @@ WRONG = {
             ("alpha @ scores", "alpha @ alpha", "squared norm"),
             (".sum()", ".mean()", "Add the losses"),
             ("y * scores", "scores", "times the labels"),
+            ("    scores =", "    alpha = y * alpha\n    scores =", "already carry"),
         ],
         "costs": [
             ("r < s", "r > s", "below s"),
+            ("C, C)", "C, C * (r < 1))", "Every inlier"),
             ("r < s", "r < 0", "not yet an outlier"),
             ("theta * C, C", "theta, C", "theta times C"),
             (
@@ -137,6 +142,13 @@ WRONG = {
         "robust_fit": [
             ("alpha = svm(K, y, wanted,", "return svm(K, y, wanted,", "One round"),
             ("alpha = svm(K, y, wanted,", "svm(K, y, wanted,", "plain SVM"),
+            ("tuple(wanted) in tried", "len(tried) == 2 or tuple(wanted) in tried", "Two rounds"),
+            ("tuple(wanted)", "wanted.sum()", "off by"),
+            (
+                "        if tuple",
+                "        wanted = np.min([wanted, *tried], 0)\n        if tuple",
+                "off by",
+            ),
             ("y * (K @ alpha)", "K @ alpha", "scores times the labels"),
         ],
     },
@@ -150,17 +162,24 @@ WRONG = {
             (" - exponents.max()", "", "overflows"),
             ("exponents.max()", "-L.min() / lam", "negative lam"),
             ("exponents.max()", "np.max(-L / lam)", "Q rules out"),
+            ("np.log(Q)", "np.log(Q + 1e-12)", "exactly 0"),
             ("np.log(Q) ", "", "Q is missing"),
             ("L / lam", "L * lam", "You multiply"),
         ],
         "objective": [
             ("P > 0", "P >= 0", "0 * log(0)"),
             ("P[possible] / Q[possible]", "Q[possible] / P[possible]", "upside down"),
+            ("Q[possible]", "Q[possible] * Q.sum()", "as it is given"),
             ("np.log", "np.log2", "natural"),
         ],
         "forget": [
             ("-n0", "n0", "second time"),
             ("-n0 * lam0 / len(losses)", "-lam0", "not enough"),
+            (
+                "return gibbs_measure(P0, losses.mean(axis=0), lam1)",
+                "P = P0 * np.exp(-losses.mean(axis=0) / lam1)\n    return P / P.sum()",
+                "overflows",
+            ),
             (".mean(", ".sum(", "their sum"),
         ],
         "reweight": [
@@ -173,6 +192,7 @@ WRONG = {
             ),
         ],
         "add_to_sums": [
+            ("features.T @ features", "sum(f @ f.T for f in features)", "np.outer"),
             ("b + times *", "b +", "in b too"),
             (
                 "times * features.T @ features",
@@ -184,6 +204,7 @@ WRONG = {
         "gaussian": [
             ("2 * beta", "beta", "2 * beta"),
             ("b), covariance", "b), precision", "inverse of the precision"),
+            ("np.eye(len(b))", "1", "np.eye"),
             ("/ prior_variance", "* prior_variance", "You multiply"),
         ],
     },
@@ -204,7 +225,7 @@ if len(set(y)) < 2:
     return np.array([0] * (X.shape[1] + 1))
 a, b = (X[y == label].mean(0) for label in (1, -1))
 return np.r_[a - b, (b @ b - a @ a) / 2]""",
-        "pam_step": "return pa_step(w + rho * p, x, y, C) if y * (w @ x) <= 1 else w.copy()",
+        "pam_step": "return pa_step(w + rho * p, x, y, C) if y * (w @ x) < 1 else w.copy()",
         "pam": """
 sums, counts, W = np.zeros((2, X.shape[1] - 1)), np.zeros(2), [0 * X[0]]
 for x, label in zip(X, y):
@@ -270,7 +291,10 @@ return alpha""",
 logs = np.log(Q) - L / lam
 return np.exp(logs - np.logaddexp.reduce(logs))""",
         "objective": "return sum(p * (a + lam * np.log(p / q)) for p, q, a in zip(P, Q, L) if p)",
-        "forget": "P = P0 * np.exp(losses / (n0 * lam0)).prod(axis=0)\nreturn P / P.sum()",
+        "forget": """
+for row in losses:
+    P0 = gibbs_measure(P0, row, -n0 * lam0)
+return P0""",
         "reweight": """
 if c == 1:
     return P0

@@ -83,6 +83,7 @@ def test_each_wrong_answer_is_told_its_mistake_and_shown_an_input(lab, step):
         ("return pa_step(w, x, y, C)", "broken", "RecursionError"),
         ("return w / 0", "wrong", "nan or inf"),
         ("return 3 * x / 25", "wrong", "3 times the right one"),
+        ("return x / 24.99", "wrong", "go finer"),
         ("return w + 1", "wrong", "as much as 0.88"),
     ],
 )
