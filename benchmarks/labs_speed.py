@@ -26,12 +26,12 @@ TIME_A_CHECK = """async (step) => {
   const began = performance.now();
   [...step.querySelectorAll("button")].find((button) => button.textContent === "Check").click();
   do await new Promise(requestAnimationFrame); while (step.dataset.state === "running");
-  return [step.dataset.state, (performance.now() - began) / 1000];
+  return [step.dataset.state, performance.now() - began];
 }"""
 
 
 def check_times(page: Page) -> dict[str, float]:
-    """Return the seconds that each check of the open lab takes."""
+    """Return the milliseconds that each check of the open lab takes."""
     times = {}
     specs = json.loads(page.locator("#olk-lab").text_content() or "")["steps"]
     for spec, step in zip(specs, page.locator(".olk-step").all(), strict=True):
@@ -42,10 +42,10 @@ def check_times(page: Page) -> dict[str, float]:
         ):
             step.get_by_role("textbox").press("Control+a")
             page.keyboard.insert_text(text)
-            state, seconds = step.evaluate(TIME_A_CHECK)
+            state, milliseconds = step.evaluate(TIME_A_CHECK)
             if state != wanted:
                 raise RuntimeError(f"The {kind} of {spec['name']} ended as {state}.")
-            times[f"{spec['name']}, {kind}"] = seconds
+            times[f"{spec['name']}, {kind}"] = milliseconds
     return times
 
 
@@ -56,7 +56,7 @@ def main() -> None:
             with browser.new_page(viewport={"width": 1280, "height": 900}) as page:
                 page.goto(f"{address}book/{name}.html")
                 page.wait_for_function(ALL_LIVE)
-                times |= {f"{name}, {k}": 1000 * s for k, s in check_times(page).items()}
+                times |= {f"{name}, {check}": ms for check, ms in check_times(page).items()}
     write_table("labs_speed_targets", [summary("A lab's check answers", times, 1000, "ms")])
 
 

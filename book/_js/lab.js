@@ -45,19 +45,13 @@ export class Lab {
     this.whose = make("p", { className: "olk-whose", role: "status" });
     workbench.figure.tools.before(this.whose);
 
-    for (const step of this.steps) {
-      step.addEventListener("checked", () => this.follow());
-      step.addEventListener("unsaved", () => {
-        this.notice.textContent =
-          "This browser will not keep your work. Download it before you leave.";
-      });
-    }
     for (const link of findAll(document, `a[download][href$="/${name}.ipynb"]`, HTMLElement)) {
       link.addEventListener("click", (event) => {
         event.preventDefault(); // the link leads to the empty lab
         this.download();
       });
     }
+    workbench.showsEarlierCells = false; // they are the solutions
     workbench.onstop = () => {
       this.whose.textContent =
         "Your code was stopped, so this is the book's. Check any step to run yours again.";
@@ -74,6 +68,10 @@ export class Lab {
     } catch {
       this.notice.textContent = "The editor could not be loaded. Reload the page to try again.";
     }
+  }
+
+  warnUnsaved() {
+    this.notice.textContent = "This browser will not keep your work. Download it before you leave.";
   }
 
   /**
@@ -123,6 +121,7 @@ export class Lab {
     const runs = ({ outcome }) => outcome === "passed" || outcome === "wrong";
     const own = this.steps.filter(({ work }) => runs(work));
     this.whose.textContent = this.account(own);
+    if (!own.length && !this.workbench.earlier) return; // the book's figure is already drawn
     this.workbench.earlier = own.length ? this.cells(this.workbench.cell, runs) : undefined;
     this.workbench.figure.redraw();
     this.finishDrawing(LIMIT_SECONDS);

@@ -25,8 +25,7 @@ const STATUS = {
   failed: "Does not pass yet.",
 };
 
-/** Fires "checked" when an outcome changes, and "unsaved" if the browser will not keep the work. */
-export class Step extends EventTarget {
+export class Step {
   /** @type {Editor | null} */
   editor = null;
   /** @type {Promise<void> | null} */
@@ -44,7 +43,6 @@ export class Step extends EventTarget {
    * @param {Lab} lab
    */
   constructor(root, spec, number, lab) {
-    super();
     const { python } = lab;
     this.root = root;
     this.spec = spec;
@@ -107,7 +105,7 @@ export class Step extends EventTarget {
     try {
       localStorage.setItem(this.key, JSON.stringify(work));
     } catch {
-      this.dispatchEvent(new Event("unsaved"));
+      this.lab.warnUnsaved();
     }
   }
 
@@ -117,7 +115,7 @@ export class Step extends EventTarget {
     if (this.editor) this.editor.text = work.text;
     this.report("", "");
     this.show();
-    this.dispatchEvent(new Event("checked"));
+    this.lab.follow();
   }
 
   async reset() {
@@ -156,7 +154,7 @@ export class Step extends EventTarget {
     const verdict = await this.judge(text);
     this.keep({ text: this.work.text, checked: text, outcome: verdict.outcome });
     this.report(verdict.advice, verdict.evidence, verdict.line);
-    this.dispatchEvent(new Event("checked"));
+    this.lab.follow();
   }
 
   /**

@@ -22,6 +22,7 @@ export class Workbench {
    * @type {string[] | undefined}
    */
   earlier;
+  showsEarlierCells = true;
   /** Called when the reader's code has been stopped. */
   onstop = () => {};
 
@@ -74,8 +75,7 @@ export class Workbench {
       const source = this.python.sources[this.cell];
       this.editor = new LoadedEditor(this.page, source, "The figure's code", () => this.run());
       this.report.textContent = "";
-      const isLab = document.querySelector(".olk-step"); // whose earlier cells are its solutions
-      if (this.cell > 0 && !isLab) this.element.append(this.earlierCells());
+      if (this.cell > 0 && this.showsEarlierCells) this.element.append(this.earlierCells());
     } catch {
       this.report.textContent = "The editor could not be loaded. Open it again to retry.";
     }

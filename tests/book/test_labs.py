@@ -110,6 +110,14 @@ def test_hints_unfold_one_at_a_time_with_the_solution_last(read):
     assert section.locator(".solution pre").inner_text().strip() == specs(page)[0]["solution"]
 
 
+def test_editing_the_figure_gives_no_solution_away(read):
+    page = read("lab_pam", live=False)
+    figure, _ = first_figure(page)
+    press(figure, "Edit the code")
+    expect(figure.get_by_role("textbox", name="The figure's code")).to_be_visible()
+    assert "def pam_step" not in figure.text_content()
+
+
 def test_a_stuck_student_goes_on_and_the_figure_runs_their_code_right_or_wrong(read):
     page = read("lab_pam")
     figure, readout = first_figure(page)
