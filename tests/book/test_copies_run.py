@@ -85,7 +85,11 @@ def test_a_copy_runs_alone_and_shows_what_it_showed_before(runs, name):
     assert files == ["copy.ipynb"]
     assert str(ROOT) not in json.dumps(before)
     for old, new in zip(before.cells, after.cells, strict=True):
-        if old.cell_type == "code":
+        if old.cell_type != "code":
+            continue
+        if "step" in old.metadata.get("tags", []):  # a lab's starter, which comes unrun
+            assert "is not written yet" in " ".join(printed(new, "stdout")), old.source
+        else:
             assert printed(new, "stdout") == printed(old, "stdout"), old.source
-            assert printed(new, "stderr") == [], old.source
-            assert count(new, WIDGET) == count(new, "image/png") == count(old, "image/png")
+        assert printed(new, "stderr") == [], old.source
+        assert count(new, WIDGET) == count(new, "image/png") == count(old, "image/png")
