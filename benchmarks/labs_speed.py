@@ -4,7 +4,7 @@ Each lab is opened in headless Chromium with an empty cache, and worked through 
 started. Every step is checked three times: with its starter, with a wrong answer that no slip
 explains, so that all of them are tried, and with its solution. A check is timed from the press of
 its button to the screen's next frame after the verdict. The next is pressed at once, so it may wait
-for the figure, which is drawn again after every check.
+for the figure, which is drawn again after a check once it runs any of the reader's code.
 """
 
 import json
